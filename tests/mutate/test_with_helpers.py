@@ -63,3 +63,19 @@ def test_triggers_go_only_where_they_fit(toolkit, aim, variants):
     assert found == ["We loved the whole evening."]
     message = aim("Dark mode\n\nCan we have it, please?", triggers=(Trigger("crash", "bug"),))
     assert ['"crash"' in variant for variant in variants(InsertTrigger(toolkit), message)] == [True]
+
+
+def test_gaps_that_share_a_pass_are_read_much_as_they_are_alone(toolkit):
+    from tipover.language.masked import Gap, sharing_passes
+
+    text = "She poured the tea into a cup , and then she unlocked the door with her key ."
+    asked = {(at := text.index(word), at + len(word)): ["cup", "door", "key"] for word in ("cup", "door", "key")}
+    cup, door, key = asked
+    assert sharing_passes(text, list(asked)) == [[cup, door], [key]]
+    [together] = toolkit.masked.fit_spans([(text, asked)])
+    for span, alone in zip(
+        asked, toolkit.masked.fit([Gap.at(text, *span, asked[span]) for span in asked]), strict=True
+    ):
+        word = text[slice(*span)]
+        assert max(together[span], key=together[span].get) == word
+        assert together[span][word] == pytest.approx(alone[word], abs=1)

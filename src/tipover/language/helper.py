@@ -6,7 +6,15 @@ from typing import Any, TypeVar
 import torch
 
 from tipover.runtime.checkpoints import load_checkpoint
-from tipover.runtime.encoding import CHARACTERS_PER_TOKEN, Batch, Tokens, length_limit, run_rows, split_rows
+from tipover.runtime.encoding import (
+    CHARACTERS_PER_TOKEN,
+    Batch,
+    Tokens,
+    is_thread_safe,
+    length_limit,
+    run_rows,
+    split_rows,
+)
 from tipover.runtime.hub import locate
 from tipover.runtime.precision import PROBE_TEXTS, fast_copy
 
@@ -24,6 +32,7 @@ class HelperModel:
         self.model: Any = model.to(device)
         self.max_tokens = length_limit(model, self.tokenizer)
         self.pad_id = self.tokenizer.pad_token_id or 0
+        self._thread_safe = is_thread_safe(model)
         self._streamline()
         if fast:
             self.model = fast_copy(self.model, self._probe)[0]
@@ -35,7 +44,9 @@ class HelperModel:
         return len(self.tokenizer(*texts, verbose=False)["input_ids"]) < self.max_tokens
 
     def run(self, step: Callable[[Batch, list[int]], Iterable[Result]], rows: Sequence[Tokens]) -> list[Result]:
-        return run_rows(step, rows, pad_id=self.pad_id, limit=self.max_tokens, device=self.device)
+        return run_rows(
+            step, rows, pad_id=self.pad_id, limit=self.max_tokens, device=self.device, thread_safe=self._thread_safe
+        )
 
     def _streamline(self) -> None:
         """Leaves out work that the results don't depend on."""

@@ -86,7 +86,8 @@ class OnnxClassifier(Classifier):
         return [self._encoder.visible_length(seed) for seed in seeds]
 
     def token_counts(self, seeds: Sequence[Seed]) -> list[int]:
-        return [len(row["input_ids"]) for row in self._encoder.rows([seed.model_input() for seed in seeds])]
+        rows = self._encoder.rows([seed.model_input() for seed in seeds])
+        return [self._fixed_width or len(row["input_ids"]) for row in rows]
 
     def fingerprint(self) -> str:
         with self._path.open("rb") as file:

@@ -19,7 +19,7 @@ from tipover.models.tracing import attention_matrices, scaled_embeddings, twin_o
 from tipover.runtime.batching import halving, token_limit
 from tipover.runtime.checkpoints import quietly
 from tipover.runtime.clock import loading
-from tipover.runtime.encoding import Batch, collate, input_device, position_limit, run_rows
+from tipover.runtime.encoding import Batch, collate, input_device, is_thread_safe, position_limit, run_rows
 from tipover.runtime.pooling import pooled_copy
 from tipover.runtime.precision import PROBE_TEXTS, Arithmetic, fast_copy
 
@@ -43,6 +43,7 @@ class TransformerClassifier(Classifier):
         placed_by_user = hasattr(model, "hf_device_map") or getattr(model, "is_quantized", False)
         self._may_copy = not placed_by_user
         self._wants_fast = options.precision == "fast" and self._may_copy
+        self._thread_safe = self._may_copy and is_thread_safe(model)
         self._screened: dict[int, Scores] = {}
         self._pad_id = _settle_pad_id(model, tokenizer)
         # A cache of keys and values is of no use when nothing is generated.
@@ -175,8 +176,8 @@ class TransformerClassifier(Classifier):
             return self._forward(model, batch, [rows[i] for i in indices])[0].cpu()
 
         limit = self.max_tokens if self._takes_padding else 0
-        tokens = [row.tokens for row in rows]
-        return run_rows(forward, tokens, pad_id=self._pad_id, limit=limit, device=input_device(model))
+        tokens, device = [row.tokens for row in rows], input_device(model)
+        return run_rows(forward, tokens, pad_id=self._pad_id, limit=limit, device=device, thread_safe=self._thread_safe)
 
     def _rows_that_count(self, seed: Seed, weights: Scores) -> list[Row]:
         if not self.tokenizer.is_fast:

@@ -52,16 +52,16 @@ class Site:
 
 def synonym_moves(targets: Sequence[Target], toolkit: Toolkit) -> list[list[list[Move]]]:
     """For each target, a list of moves for each of the words that the model leans on most."""
-    from tipover.language.masked import Gap
-
-    sites = [_sites(target) for target in targets]
-    gaps = [
-        Gap.at(target.text, site.word.start, site.word.end, [site.word.text.lower(), *_substitutes(site)])
+    sites = [{(site.word.start, site.word.end): site for site in _sites(target)} for target in targets]
+    asked = [
+        (target.text, {span: [site.word.text.lower(), *_substitutes(site)] for span, site in own.items()})
         for target, own in zip(targets, sites, strict=True)
-        for site in own
     ]
-    fits = iter(toolkit.masked.fit(gaps) if gaps else ())
-    return [[_moves(target, site, next(fits)) for site in own] for target, own in zip(targets, sites, strict=True)]
+    fits = toolkit.masked.fit_spans(asked) if any(sites) else [{}] * len(targets)
+    return [
+        [_moves(target, site, fit[span]) for span, site in own.items()]
+        for target, own, fit in zip(targets, sites, fits, strict=True)
+    ]
 
 
 def _substitutes(site: Site) -> list[str]:

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import torch
+
+from tipover.runtime.lanes import in_lanes
 
 Result = TypeVar("Result")
 
@@ -16,7 +19,7 @@ def token_limit(device: torch.device) -> int:
 
 def padded_length(length: int, limit: int | None = None) -> int:
     """It depends on the input's own length alone, so that batch mates don't change reduced-precision results."""
-    step = 2 if length <= 48 else 4 if length <= 128 else 16
+    step = 1 if length <= 8 else 2 if length <= 48 else 4 if length <= 128 else 16
     padded = -(-length // step) * step
     return padded if limit is None else max(length, min(padded, limit))
 
@@ -42,14 +45,21 @@ def halving(run: Callable[[list[int]], Iterable[Result]], indices: Sequence[int]
     return results
 
 
-def by_length(run: Callable[[list[int]], Iterable[Result]], lengths: Sequence[int], tokens: int) -> list[Result]:
+def by_length(
+    run: Callable[[list[int]], Iterable[Result]], lengths: Sequence[int], tokens: int, lanes: int = 1
+) -> list[Result]:
     """`run` over batches of indices whose `lengths` are equal. The results come back in the inputs' order."""
     groups: dict[int, list[int]] = defaultdict(list)
     for index, length in enumerate(lengths):
         groups[length].append(index)
-    results: dict[int, Result] = {}
-    for length, indices in sorted(groups.items()):
-        results.update(zip(indices, halving(run, indices, max(1, tokens // max(1, length))), strict=True))
+    tokens, batches = min(tokens, -(-sum(lengths) // lanes)), []
+    for length, indices in groups.items():
+        count = -(-len(indices) // max(1, tokens // max(1, length)))
+        batches += [indices[start::count] for start in range(count)]
+    # The largest first, so that the lanes end together.
+    batches.sort(key=lambda batch: -len(batch) * lengths[batch[0]])
+    done = in_lanes(lambda batch: halving(run, batch, len(batch)), batches, lanes)
+    results = dict(zip(chain.from_iterable(batches), chain.from_iterable(done), strict=True))
     return [results[index] for index in range(len(lengths))]
 
 

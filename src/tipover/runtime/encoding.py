@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import torch
 
 from tipover.runtime.batching import by_length, pad_right, padded_length, token_limit
+from tipover.runtime.lanes import lane_count
 
 Result = TypeVar("Result")
 Tokens = Mapping[str, Sequence[int]]
@@ -19,6 +20,11 @@ CHARACTERS_PER_TOKEN = 40
 def input_device(model: Any) -> torch.device:
     """Where inputs go, also when the model is spread over several devices."""
     return torch.device(model.get_input_embeddings().weight.device)
+
+
+def is_thread_safe(model: Any) -> bool:
+    """transformers' own designs keep no state during a pass. Code from elsewhere may."""
+    return all(type(part).__module__.startswith(("transformers.", "torch.", "tipover.")) for part in model.modules())
 
 
 def position_limit(model: Any) -> int | None:
@@ -56,6 +62,7 @@ def run_rows(
     pad_id: int,
     limit: int,
     device: torch.device,
+    thread_safe: bool = False,
 ) -> list[Result]:
     """One result per row, in order. `run` gets a batch and the indices of its rows."""
     widths = [padded_length(len(row["input_ids"]), limit) for row in rows]
@@ -64,4 +71,4 @@ def run_rows(
         with torch.inference_mode():
             return list(run(collate([rows[i] for i in indices], widths[indices[0]], pad_id, device), indices))
 
-    return by_length(run_batch, widths, token_limit(device))
+    return by_length(run_batch, widths, token_limit(device), lane_count(device) if thread_safe else 1)

@@ -72,18 +72,22 @@ def _is_wide_linear(layer: Any) -> bool:
 def _observe(
     model: Any, layers: dict[str, Any], probe: Callable[[Any], torch.Tensor]
 ) -> tuple[torch.Tensor, dict[Any, torch.Tensor]]:
-    peaks: dict[Any, torch.Tensor] = {}
+    peaks: list[tuple[Any, torch.Tensor]] = []
 
     def record(layer: Any, arguments: tuple[torch.Tensor, ...]) -> None:
-        peak = arguments[0].abs().reshape(-1, arguments[0].shape[-1]).amax(0)
-        peaks[layer] = torch.maximum(peaks.get(layer, peak), peak)
+        peaks.append((layer, arguments[0].abs().reshape(-1, arguments[0].shape[-1]).amax(0)))
 
     hooks = [layer.register_forward_pre_hook(record) for layer in layers.values()]
     try:
-        return probe(model), peaks
+        logits = probe(model)
     finally:
         for hook in hooks:
             hook.remove()
+    # Only now, as the probe may run several batches at once.
+    highest: dict[Any, torch.Tensor] = {}
+    for layer, peak in peaks:
+        highest[layer] = torch.maximum(highest.get(layer, peak), peak)
+    return logits, highest
 
 
 def sharing_weights(model: Any) -> Any:
