@@ -14,6 +14,7 @@ from pathlib import Path
 import torch
 from tasks import TASKS, read_rows
 
+from tipover.core.edits import Edit
 from tipover.core.protocols import Question, Target
 from tipover.core.records import Seed, Trigger, Variant
 from tipover.core.words import split_words
@@ -24,7 +25,8 @@ from tipover.mutate.llm import LlmAblate, LlmInject
 from tipover.runtime.checkpoints import load_checkpoint
 from tipover.runtime.clock import Stopwatch
 from tipover.runtime.hub import locate
-from tipover.workflows.planning import make_plan, make_toolkit
+from tipover.verify.options import GateOptions
+from tipover.workflows.planning import make_gate, make_plan, make_toolkit
 
 ASKS = {"ablate": 'Replace "{}" with a milder word', "inject": 'Add the word "{}"'}
 EXAMPLES = {
@@ -85,7 +87,10 @@ def generate(rewriter, targets):
     return variants, costs | {"llm_seconds_a_request": round(watch.cpu_seconds / requests, 3)}
 
 
-def verify(gate, batches):
+def verify(options, batches):
+    """With a gate of its own, which remembers no scores."""
+    gate = make_gate(GateOptions(preset="paper"), make_toolkit(options))
+    gate.judge([Variant("A fine day.", (Edit(2, 6, "nice"),), "wording", "delete")])  # This reads the weights in.
     watch = Stopwatch()
     judgements = [judgement for batch in batches for judgement in gate.judge(batch)]
     return judgements, {"gate_seconds_a_variant": round(watch.cpu_seconds / len(judgements), 3)}
@@ -107,13 +112,12 @@ def main():
     variants, ours = generate(
         load_rewriter(LlmOptions(llm=arguments.llm, llm_cache="off"), device="cpu", fast=True), targets
     )
-    plan.gate.judge(variants[:1])  # The first call reads the weights from the disk.
-    judgements, cost = verify(plan.gate, [variants])
+    judgements, cost = verify(options, [variants])
     results = {"llm": arguments.llm, "tipover": ours | cost | {"passed_gate": sum(j.passed for j in judgements)}}
     if arguments.plain_seeds:
         _, plain = generate(PlainRewriter(arguments.llm), targets[: arguments.plain_seeds])
         # On the same variants, as if each of its requests had given one.
-        results["plain"] = plain | verify(plan.gate, [[variant] for variant in variants])[1]
+        results["plain"] = plain | verify(options, [[variant] for variant in variants])[1]
         slow, fast = (
             results[name]["llm_seconds_a_request"] + results[name]["gate_seconds_a_variant"]
             for name in ("plain", "tipover")

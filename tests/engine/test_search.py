@@ -58,11 +58,11 @@ class Without:
         self.word = word
 
     def score(self, variants):
-        return [{"kept": float(f":{self.word}" not in variant.text)} for variant in variants]
+        return [{"kept": float(self.word not in variant.text)} for variant in variants]
 
 
-def search(model, operators=None, budget=200, needed="nothing", most=3):
-    gate = Gate((Stage(Without(needed), (Limit("kept", "it is needed", above=0),)),), lambda variant, scores: 0.9)
+def search(model, operators=None, budget=200, refused="nothing", most=3):
+    gate = Gate((Stage(Without(refused), (Limit("kept", "it is needed", above=0),)),), lambda variant, scores: 0.9)
     plan = Plan(
         classifier=model,
         explainer=Occlusion(),
@@ -127,7 +127,7 @@ def test_a_flip_in_reduced_precision_alone_is_never_reported():
 
 
 def test_a_move_that_the_gate_refuses_is_left_out_and_the_search_goes_on():
-    case = search(Adder([3, 1, 1], 1.5), needed="w0")
+    case = search(Adder([3, 1, 1], 1.5), refused=":w0")
     assert [(trial.words, trial.judgement.reason) for trial in case.flips] == [
         (("w0",), "it is needed"),
         (("w1", "w2"), ""),

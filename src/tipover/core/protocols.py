@@ -93,6 +93,10 @@ class Operator(ABC):
     share: float = 1.0
     #: How many of its moves are tried before the search may give up on a seed that they leave unshaken.
     first_look: int = 8
+    #: Whether a move's last edit swaps words for others. A search may then rank moves by those words alone.
+    swaps_words: bool = False
+    #: Whether it goes through all seeds before any other starts, since it finds the most for its cost.
+    leads: bool = False
     #: Costly operators run after the cheap ones have been through all seeds.
     costly: bool = False
     #: The texts it suits: any, those in a language that the helper models judge, or English ones.

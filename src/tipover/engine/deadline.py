@@ -28,13 +28,16 @@ class Deadline:
     def count(self, rows: int) -> None:
         self._rows_done += rows
 
+    def rows_in(self, seconds: float) -> int:
+        """At this stage's pace so far."""
+        return int(seconds * self._rows_done / max(self._watch.seconds - self._stage_began, 1e-9))
+
     def rows_that_fit(self, most: int) -> int:
         """Chunks start at one row and double, as a chunk of a slow model's could outlast the limit many times."""
         if self._seconds == inf:
             return most
-        now = self._watch.seconds
         # Half of what is left, as the next rows may cost more than the last.
-        at_this_pace = (self._allowed - now) / 2 * self._rows_done / max(now - self._stage_began, 1e-9)
+        at_this_pace = self.rows_in((self._allowed - self._watch.seconds) / 2)
         # 1, 2, 3, 6 and 12 rows, which make one usual chunk.
         doubled = self._rows_done + (self._rows_done < 3)
-        return max(1, int(min(most, doubled, at_this_pace)))
+        return max(1, min(most, doubled, at_this_pace))

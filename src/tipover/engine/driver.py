@@ -15,7 +15,9 @@ from tipover.engine.store import Store
 from tipover.engine.survey import LabelMatcher, Surveyor, read_survey
 
 _FIRST_ROWS, _CHUNK_ROWS = 3, 24
-_CHUNK_CHARACTERS = 3000
+_CHARACTERS_A_ROW, _CHARACTERS_UNKNOWN = 125, 750
+#: A chunk of quick rows grows to last about this long, since more rows at once make fuller batches.
+_CHUNK_SECONDS = 60
 _UNUSABLE_REPLIES = ("refused", "bad_reply", "edit_not_made")
 _MOST_UNUSABLE_REPLIES = 24
 _PENDING = "skipped IS NULL AND passes = ?"
@@ -94,11 +96,12 @@ class Driver:
         """
         last, where, handed = -1, f"{where} AND {_AFTER_ROW}", self._store.count("passes > 0")
         while True:
-            most = self._deadline.rows_that_fit(min(_CHUNK_ROWS, max(_FIRST_ROWS, handed)))
+            usual = min(self._executor.most_rows, max(_CHUNK_ROWS, self._deadline.rows_in(_CHUNK_SECONDS)))
+            most = self._deadline.rows_that_fit(min(usual, max(_FIRST_ROWS, handed)))
             if not (cases := list(self._store.cases(where, passes, last, limit=most))):
                 return
-            sizes = accumulate(case.visible or min(len(case.seed.text), _CHUNK_CHARACTERS // 4) for case in cases)
-            cases = cases[: 1 + sum(size < _CHUNK_CHARACTERS for size in sizes)]
+            sizes = accumulate(case.visible or min(len(case.seed.text), _CHARACTERS_UNKNOWN) for case in cases)
+            cases = cases[: 1 + sum(size < usual * _CHARACTERS_A_ROW for size in sizes)]
             last, handed = cases[-1].seed.row, handed + len(cases)
             yield [replace(case, skipped=None, passes=passes) for case in cases]
 

@@ -12,6 +12,9 @@ Step = Literal["predict", "explain", "search"]
 
 
 class Executor(Protocol):
+    #: The most rows that a batch to be searched should hold.
+    most_rows: int
+
     @property
     def last_error(self) -> str:
         """Why the last row that could not be tested failed."""
@@ -21,6 +24,8 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
+    most_rows = 96
+
     def __init__(self, plan: Plan) -> None:
         self._worker = Worker(plan)
 

@@ -34,9 +34,10 @@ class Plan:
 
     @property
     def passes(self) -> list[list[Operator]]:
-        """The cheap operators go through all seeds before the costly ones start."""
-        groups = ([operator for operator in self.operators if operator.costly == costly] for costly in (False, True))
-        return [group for group in groups if group]
+        """Each goes through all seeds before the next starts: operators that lead, other cheap ones, costly ones."""
+        turns = [(operator.costly, operator.costly or not operator.leads) for operator in self.operators]
+        pairs = list(zip(self.operators, turns, strict=True))
+        return [[operator for operator, own in pairs if own == turn] for turn in sorted(set(turns))]
 
     def budgets(self, seeds: Sequence[Seed]) -> Sequence[int | None]:
         """A query costs by its length, so a long text gets fewer."""

@@ -45,6 +45,9 @@ def on_ray(
 class RayExecutor:
     """Ray's own restarts are off: they would hold a batch for ever on an actor whose node is gone."""
 
+    # Few, so that every actor gets some.
+    most_rows = 24
+
     def __init__(self, ray: Any, allotment: Allotment, loading: tuple[object, ...]) -> None:
         self.last_error = ""
         self._ray, self._allotment, self._loading = ray, allotment, loading

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from math import inf
 
 from tipover.core.errors import TipoverError, first_line
@@ -10,6 +11,7 @@ from tipover.core.events import log
 from tipover.core.protocols import Operator, Proposal, Question, Target
 from tipover.core.records import Attribution, Trigger
 from tipover.core.words import split_words
+from tipover.engine.glancing import GlancingSearch, glance_prices
 from tipover.engine.lockstep import run_in_lockstep
 from tipover.engine.plan import Plan
 from tipover.engine.ranking import choose_reported
@@ -140,7 +142,8 @@ class Worker:
     ) -> list[Search]:
         plan, searches = self.plan, []
         proposals = operator.propose([target for _, target in pairs])
-        for (case, target), proposal in zip(pairs, proposals, strict=True):
+        prices = glance_prices(plan.classifier, [case.seed for case, _ in pairs])
+        for (case, target), proposal, price in zip(pairs, proposals, prices, strict=True):
             allowance = inf
             if (budget := budgets[case.seed.row]) is not None:
                 left = max(0, budget - case.queries)
@@ -148,8 +151,11 @@ class Worker:
                 allowance = min(left, max(2, int(left * operator.share / shares)))
             wanted = inf if plan.failures_per_seed is None else _FAILURES_PER_OPERATOR
             margin, confirm = case.prediction.margin, plan.classifier.approximate
+            kind: Callable[..., Search] = Search
+            if price and case.attribution and operator.swaps_words and inf not in (allowance, wanted):
+                kind = partial(GlancingSearch, price=price, attribution=case.attribution)
             searches.append(
-                Search(target, margin, operator, proposal.moves, allowance=allowance, wanted=wanted, confirm=confirm)
+                kind(target, margin, operator, proposal.moves, allowance=allowance, wanted=wanted, confirm=confirm)
             )
         run_in_lockstep((search.steps() for search in searches), plan.classifier, plan.gate)
         for (case, _), proposal, search in zip(pairs, proposals, searches, strict=True):

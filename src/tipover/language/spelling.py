@@ -38,6 +38,11 @@ def spells_another_word(word: str, slip: str, language: str) -> bool:
     return any(is_word(part, language) for part in set(slip.split("-")) - set(word.split("-")))
 
 
+def is_commonest_slip(word: str, slip: str) -> bool:
+    """Swapped, dropped and doubled letters are the slips that people make, and read past, most."""
+    return len(slip) != len(word) or sorted(slip) == sorted(word)
+
+
 def slips(word: str) -> list[str]:
     """Two letters swapped, one dropped, one doubled, or the key beside it. The first letter stays."""
     found = []

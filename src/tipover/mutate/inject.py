@@ -14,6 +14,7 @@ from tipover.mutate.genre import reads_as_message
 from tipover.mutate.rule import RuleOperator
 
 _TRIGGERS_MENTIONED = 5
+_MOST_ASIDES = 8
 _GAPS = 2
 #: The log probability that a trigger needs in a gap to be tried there.
 _FLUENT = -7.0
@@ -24,7 +25,7 @@ class Aside(RuleOperator):
 
     name, relation, languages = "aside", "injection", "english"
     # They all work alike, by thinning the evidence.
-    first_look = 3
+    first_look = 2
 
     def moves(self, target: Target) -> list[Move]:
         text = target.text
@@ -46,7 +47,7 @@ class Aside(RuleOperator):
             asides = (match_case(_styled(opener, text), sentence[0]) for opener in frames.OPENERS)
             moves += [Move((Edit(start, start + opening.end(), f"{a} {first}"),), a.strip(" ,:")) for a in asides]
         target.random(self.name).shuffle(moves)
-        return moves
+        return moves[:_MOST_ASIDES]
 
 
 class InsertTrigger(Operator):

@@ -18,6 +18,7 @@ class Reword(Operator):
 
     name, relation, languages = "reword", "wording", "english"
     max_moves, share, costly = 3, 6.0, True
+    swaps_words = True
 
     def __init__(self, toolkit: Toolkit) -> None:
         self._toolkit = toolkit

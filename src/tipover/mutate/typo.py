@@ -7,7 +7,7 @@ import regex
 from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Target
 from tipover.language import english
-from tipover.language.spelling import slips, spells_another_word
+from tipover.language.spelling import is_commonest_slip, slips, spells_another_word
 from tipover.mutate.rule import RuleOperator
 
 _SPELT_OUT = regex.compile(r"(?=.{4,30}$)[\p{Latin}\p{Cyrillic}\p{Greek}]+(?:-\p{L}+)*")
@@ -17,6 +17,7 @@ _SLIPS_PER_WORD = 20
 
 class Typo(RuleOperator):
     name, relation, share = "typo", "typo", 3.5
+    leads = swaps_words = True
 
     def moves(self, target: Target) -> list[Move]:
         words = (word for word in target.words if _SPELT_OUT.fullmatch(word.text))
@@ -25,8 +26,7 @@ class Typo(RuleOperator):
         for word in islice(words, _MOST_WORDS):
             options = slips(word.text)
             target.random(self.name, word.start).shuffle(options)
-            # Swapped and dropped letters are the slips that people make, and read past, most.
-            options.sort(key=lambda slip: len(slip) == len(word.text) and sorted(slip) != sorted(word.text))
+            options.sort(key=lambda slip: not is_commonest_slip(word.text, slip))
             kept = [slip for slip in options if not spells_another_word(word.text, slip, target.language)][
                 :_SLIPS_PER_WORD
             ]

@@ -24,6 +24,8 @@ def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str
     settings = _settings(plan, options)
     identity = {"data": table.fingerprint, "model": plan.classifier.fingerprint(), "settings": settings}
     differences = _differences(store, identity, table, plan) if store.get("identity") else []
+    if store.get("identity") and not differences:
+        _renumber_passes(store, len(plan.passes))
     waiting = store.count("skipped IS NULL AND passes < ?", len(plan.passes))
     if not store.has_tests() and (differences or not waiting):
         store.begin(_cases(table, plan.run_seed), identity=identity, about=_about(table, plan, settings))
@@ -33,6 +35,14 @@ def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str
         )
     else:
         log.info("Resuming: %d seeds were searched before.", store.count("passes > 0"))
+
+
+def _renumber_passes(store: Store, passes: int) -> None:
+    """A run that was stored with one pass fewer had all cheap operators in its first, which now counts as two."""
+    about = store.get("about")
+    if about["passes"] == passes - 1:
+        store.query("UPDATE rows SET passes = passes + 1 WHERE passes > 0")
+        store.put(about=about | {"passes": passes})
 
 
 def _settings(plan: Plan, options: Mapping[str, object]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""samples/run-1 was written by the first format, from the toy reviews. It is never made again."""
+"""The samples were written by the first format, from the toy reviews. They are never made again."""
 
 import json
 import re
@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import tipover
-from tests.workflows.scanning.toys import Reviewer, reviews, scan, summary_of
-from tipover.engine.store import FORMAT_VERSION
+from tests.workflows.scanning.toys import Reviewer, Shout, reviews, scan, summary_of
+from tipover.engine.store import FORMAT_VERSION, open_store
 
 SAMPLE = Path(__file__).parent / "samples/run-1"
 
@@ -35,6 +35,23 @@ def test_a_run_of_format_1_opens_whole_and_writes_the_same_files(old):
         assert all(holds(new, stored) for new, stored in zip(*documents, strict=True))
     run = tipover.load_run(old)
     assert len(run.failures) == run.summary["failures"] > 0 and run.shortcuts
+
+
+def test_a_run_that_has_its_cheap_operators_in_one_pass_goes_on_with_nothing_lost_or_doubled(tmp_path):
+    def stored():
+        with open_store(tmp_path) as store:
+            return {case.seed.row: case for case in store.cases("passes > 0")}
+
+    shutil.copy(SAMPLE.with_name("run-1-unfinished") / "run.sqlite", tmp_path)
+    before = stored()
+    for _ in range(2):
+        summary = scan(Reviewer(), reviews(16), tmp_path, operator=["format", "typo", Shout()]).summary
+    after = stored()
+    assert summary["complete"] and 0 < len(before) < len(after) == summary["seeds"]
+    assert all(
+        sorted(tally.operator for tally in case.tallies) == ["format", "shout", "typo"] for case in after.values()
+    )
+    assert all(after[row].flips[: len(case.flips)] == case.flips for row, case in before.items())
 
 
 def test_a_newer_format_is_refused_and_left_as_it_is(old, cli):

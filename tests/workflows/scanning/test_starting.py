@@ -2,8 +2,9 @@
 
 import pytest
 
+import tipover
 from tests.models.tiny import make
-from tests.workflows.scanning.toys import Reviewer, reviews, scan
+from tests.workflows.scanning.toys import Reviewer, Shout, reviews, scan
 from tipover.core.errors import DataError
 from tipover.engine import driver
 
@@ -30,8 +31,15 @@ def test_the_size_of_the_first_batches_changes_no_result(monkeypatch):
     assert small and scan(Reviewer(), reviews(30)).failures == small
 
 
+class EveryWord(Shout):
+    needs_triggers = False
+
+    def moves(self, target):
+        return [tipover.Move((tipover.Edit(w.start, w.end, w.text.upper()),), w.text) for w in target.words]
+
+
 def test_a_long_text_gets_fewer_queries_from_a_model_that_pays_by_the_token():
-    text, options = "The lamp works on day two. " * 70, {"operator": ["typo"], "budget": 100}
+    text, options = "The lamp works on day two. " * 70, {"operator": [EveryWord()], "budget": 100}
     queries = {}
     for tokens in (64, 512):
         model = make("bert", max_position_embeddings=tokens)
