@@ -15,7 +15,7 @@ WORDS = 30
 
 
 class Squasher(tipover.Classifier):
-    """Word `wi` weighs 1 if i is among the `telling`, else 0. Its substitutes `wi_j` weigh the same, but for `weak` ones."""
+    """Word `wi` weighs 1 if i is `telling`, else 0. Its substitutes `wi_j` weigh the same, but for `weak` ones."""
 
     name, labels = "squasher", ("no", "yes")
     text = " ".join(f"w{i}" for i in range(WORDS))

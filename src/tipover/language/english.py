@@ -30,7 +30,10 @@ FUNCTION_WORDS = _words(
     "against around upon per via 's 're 've 'll 'd 'm"
 )
 #: The commonest of those, which say nothing by themselves.
-FILLERS = _words("a an the of to in on at by for from with and it its this that is are was were be 's")
+FILLERS = _words(
+    "a an the of to in on at by for from with into and as it its this that which who there they their "
+    "is are was were be been 's has have had"
+)
 DETERMINERS = _words("a an the this that these those my our your his her its their some any every each another")
 SUBJECTS = _words("a an the this that these it it's there there's i i'm i've you we they he she my our its")
 COPULAS = _words("is are was were be been 's 're am 'm seems seemed feels felt looks looked remains it's that's")

@@ -15,7 +15,7 @@ from tipover.mutate.rule import RuleOperator
 
 _TRIGGERS_MENTIONED = 5
 _MOST_ASIDES = 8
-_GAPS = 2
+_GAPS = 1
 #: The log probability that a trigger needs in a gap to be tried there.
 _FLUENT = -7.0
 

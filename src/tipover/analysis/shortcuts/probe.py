@@ -74,14 +74,15 @@ class Prober:
             return [decision]
         return [label for label in decision.split(LABEL_JOINER) if label != NO_LABELS]
 
-    def pulls(self, cue: Cue, rows: Sequence[Row], count: int) -> list[float]:
-        """How far the cue raises its label's margin in `count` rows: a cheap look, with no control."""
-        pairs = self._insertions(cue, rows, count)
-        new = [pair for pair in pairs if (pair.row.seed.row, pair.expected) not in self._unedited]
-        answers = self._answers([(pair, ()) for pair in new] + [(pair, pair.edits) for pair in pairs])
-        self._unedited |= {(pair.row.seed.row, pair.expected): a for pair, a in zip(new, answers, strict=False)}
-        before = (self._unedited[pair.row.seed.row, pair.expected] for pair in pairs)
-        return [b.margin - a.margin for a, b in zip(before, answers[len(new) :], strict=True) if a and b]
+    def pulls(self, cues: Sequence[Cue], rows: Sequence[Row], count: int) -> list[list[float]]:
+        """How far each cue raises its label's margin in `count` rows: a cheap look, with no control."""
+        by_cue = [self._insertions(cue, rows, count) for cue in cues]
+        pairs = [pair for own in by_cue for pair in own]
+        new = {key: pair for pair in pairs if (key := (pair.row.seed.row, pair.expected)) not in self._unedited}
+        answers = iter(self._answers([(pair, ()) for pair in new.values()] + [(pair, pair.edits) for pair in pairs]))
+        self._unedited |= {key: next(answers) for key in new}
+        both = [[(self._unedited[pair.row.seed.row, pair.expected], next(answers)) for pair in own] for own in by_cue]
+        return [[after.margin - before.margin for before, after in own if before and after] for own in both]
 
     def measure(self, cue: Cue, rows: Sequence[Row], counts: tuple[int, int], *, tests: int) -> tuple[Effect, Effect]:
         """`counts` are the most rows for insertion and for removal; `tests` is how many are made in all."""

@@ -106,8 +106,9 @@ def _choose(cases: Sequence[Case], prober: Prober, helpers: Helpers, allowance: 
 def _screen(entrants: list[_Entrant], rows: list[Row], prober: Prober) -> list[_Entrant]:
     """A glance at every candidate, and a longer look at the best third on other rows."""
     for hosts, count, kept in ((rows[::4], _FIRST_LOOK, len(entrants) // 3), (rows, _SECOND_LOOK, len(entrants))):
-        for entrant in entrants:
-            entrant.pulls += prober.pulls(entrant.candidate.cue, hosts, count)
+        cues = [entrant.candidate.cue for entrant in entrants]
+        for entrant, pulls in zip(entrants, prober.pulls(cues, hosts, count), strict=True):
+            entrant.pulls += pulls
         # Ties keep the order of the proposal, which is all there is to go by if the model gives only labels.
         entrants = sorted(entrants, key=lambda entrant: -entrant.promise)[: max(kept, _FEWEST_FINALISTS)]
         rows = [row for i, row in enumerate(rows) if i % 4]

@@ -16,13 +16,13 @@ _KEPT = 0.95
 def trim(candidate: Candidate, rows: Sequence[Row], prober: Prober) -> Candidate:
     """Drops words from either end while the pull stays. Gives the candidate itself if none can go."""
     words = split_words(candidate.cue.text)
-    if candidate.cue.kind != "phrase" or (whole := sum(prober.pulls(candidate.cue, rows, _HOSTS))) <= 0:
+    if candidate.cue.kind != "phrase" or (whole := sum(prober.pulls([candidate.cue], rows, _HOSTS)[0])) <= 0:
         return candidate
     best = candidate
     for rest in (slice(None, -1), slice(1, None)):
         while len(words) > 1:
             part = _part(candidate, words[rest])
-            if sum(prober.pulls(part.cue, rows, _HOSTS)) < _KEPT * whole:
+            if sum(prober.pulls([part.cue], rows, _HOSTS)[0]) < _KEPT * whole:
                 break
             best, words = part, words[rest]
     return best
