@@ -21,7 +21,7 @@ _SHIFT, _SHIFT_SPREAD = (0.0, 0.2), (0.08, 0.25)
 _OWN_SPREAD, _SPREAD_OF_A_LOSS = (0.1, 0.15), 0.3
 _USUAL_LOSS, _LOSS_SPREAD = 0.4, 1.0
 #: How far effects are from adding up.
-_NOISE_OF_A_MOVE = 0.04
+_NOISE_OF_A_MOVE = 0.033
 
 
 class Beliefs:

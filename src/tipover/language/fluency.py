@@ -39,6 +39,12 @@ class Fluency(HelperModel):
         super().__init__(name, device, fast=fast)
         self._known: dict[str, Losses] = {}
 
+    def _streamline(self) -> None:
+        """GPT-2 spells its activation out in eight steps, which torch has as one."""
+        for name, part in list(self.model.named_modules()):
+            if type(part).__name__ == "NewGELUActivation":
+                self.model.set_submodule(name, torch.nn.GELU("tanh"))
+
     def losses(self, texts: Sequence[str]) -> list[Losses]:
         """Recent texts are remembered, as every variant of a seed is compared with the same original."""
         if len(self._known) > _MOST_REMEMBERED:

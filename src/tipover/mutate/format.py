@@ -43,7 +43,7 @@ _LONGEST_SHOUT = 120
 class Format(RuleOperator):
     name, relation, max_moves, share = "format", "format", 2, 1.2
     # They have nothing in common, so the first few say little about the rest.
-    first_look = 12
+    first_look = 10
 
     def moves(self, target: Target) -> list[Move]:
         moves = [Move((Edit(*span, ""),), target.text[slice(*span)].strip()) for span in find_tags(target.text)]

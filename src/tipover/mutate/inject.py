@@ -14,8 +14,9 @@ from tipover.mutate.genre import reads_as_message
 from tipover.mutate.rule import RuleOperator
 
 _TRIGGERS_MENTIONED = 5
-_MOST_ASIDES = 8
-_GAPS = 1
+_MOST_ASIDES = 6
+#: A modifier is tried before the strongest noun, if that is among this many words.
+_STRONG_WORDS = 6
 #: The log probability that a trigger needs in a gap to be tried there.
 _FLUENT = -7.0
 
@@ -89,9 +90,11 @@ def _modifiers(target: Target) -> list[str]:
 
 
 def _before_nouns(target: Target) -> list[int]:
-    nouns = (word for word in target.words if word.text.islower() and "NOUN" in known_classes(word.text))
+    nouns = (
+        word for word in target.words[:_STRONG_WORDS] if word.text.islower() and "NOUN" in known_classes(word.text)
+    )
     after_determiners = (w for w in nouns if english.neighbours(target.text, w.start, w.end)[0] in english.DETERMINERS)
-    return [word.start for word in after_determiners][:_GAPS]
+    return [word.start for word in after_determiners][:1]
 
 
 def _mentions(target: Target) -> Iterator[Move]:
