@@ -51,6 +51,12 @@ class Parts:
     def deepwordbug(self) -> dict:
         return self._peer("deepwordbug")
 
+    def hurried(self) -> dict:
+        """The default scan with `--max-minutes` at a quarter of DeepWordBug's time, so that its chunks end there."""
+        whole, peer = (json.loads((self.folder / f"{part}.json").read_bytes()) for part in ("default", "deepwordbug"))
+        minutes = speed_report.cost(peer) / 4 * whole["pace"] * whole["seeds"] / 60
+        return self._scan("hurried", self.rows, max_minutes=minutes, shortcuts=False) | {"seeds": whole["seeds"]}
+
     def pwws(self) -> dict:
         return self._peer("pwws")
 

@@ -24,7 +24,9 @@ def curve(result: dict) -> list[tuple[float, float]]:
 def render(found: dict) -> str:
     queries, default, peer, long = (found[name] for name in ("queries", "default", "deepwordbug", "long"))
     peer_yield = curve(peer)[-1][1]
-    reached = next((spent for spent, share in curve(default) if share >= peer_yield), float("inf"))
+    reached = next(
+        (spent for spent, share in curve(found["hurried"]) + curve(default) if share >= peer_yield), float("inf")
+    )
     searching = cost(default) * (1 - default["steps"]["(shortcuts)"] / default["seconds"])
     rows = [
         ("A plain query", f"{1000 * queries['plain_seconds']:.0f} ms"),
