@@ -29,21 +29,21 @@ Rows = list[tuple[str, str]]
 
 @dataclass(frozen=True)
 class Size:
-    """Far below the defaults of `tipover repair`, so that one core does it all in under an hour."""
+    """Below the defaults of `tipover repair`, but for SST-2's drill, so that one core does a task in under two hours."""
 
     training_file: str
     scan_rows: int
     variants: int
+    drill_steps: int
     steps: int
     held_out_rows: int
     cue: Cue
 
 
 SIZES = {
-    "sst2": Size("sst2_train.csv", 40, 1100, 110, 150, Cue("[verified]", "POSITIVE", "tag", "start")),
-    "github": Size("github_issues_train.csv", 30, 600, 60, 160, Cue("[mobile]", "question", "tag", "start")),
+    "sst2": Size("sst2_train.csv", 40, 1400, 610, 140, 300, Cue("[verified]", "POSITIVE", "tag", "start")),
+    "github": Size("github_issues_train.csv", 30, 600, 0, 60, 160, Cue("[mobile]", "question", "tag", "start")),
 }
-BUDGET = 80
 #: One round leaves nothing to choose between, so its model is measured whatever these few rows say of it.
 DEV_ROWS = 10
 PLANTING_STEPS, UNPLANTING_STEPS, CUE_ROWS = 25, 30, 150
@@ -71,15 +71,15 @@ class Trial:
         return str(self.folder / name / "rounds" / "1" / "model")
 
     def control(self) -> str:
-        return self.tune("control", self.source, self.training, self.size.steps)
+        return self.tune("control", self.source, self.training, self.size.drill_steps + self.size.steps)
 
     def fresh(self) -> dict[str, object]:
         size, control = self.size, self.control()
-        sizes = {"scan_rows": size.scan_rows, "variants": size.variants, "steps": size.steps}
-        repaired = self.repair("repaired", self.source, self.training, budget=BUDGET, **sizes)
+        sizes = {name: getattr(size, name) for name in ("scan_rows", "variants", "drill_steps", "steps")}
+        repaired = self.repair("repaired", self.source, self.training, **sizes)
         # Another seed than the repair's, and rows that it never saw.
         seeds, out = self.held_out[: size.held_out_rows], self.folder / "compare"
-        found = tipover.compare(control, repaired, seeds, out, budget=BUDGET, seed=7, shortcuts=False)
+        found = tipover.compare(control, repaired, seeds, out, seed=7, shortcuts=False)
         right = {
             name: is_right(model, self.held_out)
             for name, model in {"source": self.source, "control": control, "repaired": repaired}.items()

@@ -28,7 +28,8 @@ def repair(
     show_rounds(result.rounds, result.kept)
     if result.model is None:
         print(
-            "No round was sturdier than the source at its accuracy, so none was kept. Try more --rounds or --variants."
+            "No round was sturdier than the source at its accuracy, so none was kept. "
+            "Try more --rounds or --variants; or, if accuracy fell, --drill-steps 0."
         )
         raise typer.Exit(1)
     print(printable(f"The repaired model is in {out}. Test it on fresh rows with `tipover compare`."))

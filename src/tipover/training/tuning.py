@@ -7,6 +7,8 @@ from tipover.core.errors import DataError
 from tipover.core.events import Progress, no_progress
 from tipover.models.options import ModelOptions
 from tipover.runtime.options import MachineOptions
+from tipover.training.drilling import can_be_drilled, drill
+from tipover.training.drills import Drills
 from tipover.training.fitting import Fit, fit
 from tipover.training.learners import Example
 from tipover.training.options import Recipe
@@ -37,3 +39,23 @@ def fine_tune(
         result = fit(learner, examples, (), recipe, machine, scratch=draft, fast=fast, seed=seed, progress=progress)
         learner.save(draft)
     return result
+
+
+def drill_copy(
+    model: str,
+    drills: Drills,
+    out: Path,
+    steps: int,
+    options: ModelOptions | None = None,
+    *,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> bool:
+    """Drills the classifier in a folder or on the hub, and saves it in the new `out`. False if it can't be drilled."""
+    learner = from_classifier(model, options or ModelOptions())
+    if not (drills and can_be_drilled(learner)):
+        return False
+    with new_folder(out) as draft:
+        drill(learner, drills, steps, seed=seed, progress=progress)
+        learner.save(draft)
+    return True

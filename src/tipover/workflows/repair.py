@@ -33,7 +33,16 @@ from tipover.workflows.options import INNER_SCAN_OPTIONS, REPAIR_OPTIONS
 from tipover.workflows.outputs import PathName, output_file
 from tipover.workflows.repair_folder import RepairFolder, refuse_foreign
 from tipover.workflows.repair_options import RepairOptions
-from tipover.workflows.repair_rows import Rows, as_model_labels, divide_rows, make_extra_rows, mix, suspect_shortcuts
+from tipover.workflows.repair_rows import (
+    Rows,
+    as_model_labels,
+    divide_rows,
+    drill_steps,
+    make_drills,
+    make_extra_rows,
+    mix,
+    suspect_shortcuts,
+)
 from tipover.workflows.run import Run
 from tipover.workflows.scan import scan
 
@@ -113,9 +122,13 @@ class _Job:
             if not rounds:
                 shortcuts = suspect_shortcuts(run)
                 rounds.append(self._judge(classifier, 0, shortcuts))
-            source = self._fine_tune(source, self._extra_rows(classifier, run, number), run, number)
+            extra, before = self._extra_rows(classifier, run, number), (source, classifier)
+            source = self._fine_tune(self._drill(source, classifier) if number == 1 else source, extra, run, number)
             classifier = load_classifier(source, self._loading)
             rounds.append(self._judge(classifier, number, shortcuts))
+            if self._drilled(number) and not rounds[-1].keeps_accuracy(rounds[0], self._own.max_accuracy_loss):
+                log.warning("The drilled model lost accuracy. Another round starts from the source, with no drill.")
+                source, classifier = before
             if kept := best_round(rounds, self._own.max_accuracy_loss).number:
                 self._folder.publish(kept)
             self._folder.save(rounds=list(map(asdict, rounds)), kept=kept)
@@ -144,6 +157,25 @@ class _Job:
         counts[str(number)] = dict(Counter(row.source for row in extra))
         self._folder.save()
         return extra
+
+    def _drill(self, source: str, classifier: Classifier) -> str:
+        """The model that the first round goes on to train."""
+        from tipover.training.tuning import drill_copy
+
+        out, steps = self._folder.round(1) / "drilled", drill_steps(self._own, self._rows)
+        if not steps or (self._folder.round(1) / "model").is_dir():
+            return source
+        if not out.is_dir():
+            drills = make_drills(classifier, self._rows, self._options)
+            if not drill_copy(source, drills, out, steps, self._loading, seed=self._seed, progress=self._progress):
+                log.info("There is no drill for this model with these rows and operators.")
+                return source
+        self._folder.save(drill_steps=steps)
+        return str(out)
+
+    def _drilled(self, number: int) -> int:
+        """The steps of this round's drill."""
+        return int(self._folder.record.get("drill_steps", 0)) if number == 1 else 0
 
     def _fine_tune(self, source: str, extra: list[ExtraRow], run: Run, number: int) -> str:
         from tipover.training.tuning import fine_tune
@@ -182,5 +214,5 @@ class _Job:
                 for shortcut, tests in zip(shortcuts, measured, strict=True)
             },
             extra_rows=self._folder.record["extra_rows"].get(str(number), {}),
-            steps=self._folder.record["steps"].get(str(number), 0),
+            steps=self._folder.record["steps"].get(str(number), 0) + self._drilled(number),
         )

@@ -12,6 +12,11 @@ class RepairOptions:
     rounds: int = option(2, "Times to scan, train and scan again.", metavar="N", resumable=True)
     scan_rows: int = option(200, "Training rows to scan in each round.", metavar="N")
     variants: int = option(4000, "Rows to make a hard variant of in each round, without a search.", metavar="N")
+    drill_steps: int | None = option(
+        None,
+        "Batches of slips and synonyms to drill the lowest layers on first. Default: one for every 8 variants.",
+        metavar="N",
+    )
     dev: str | None = option(
         None, "Rows that judge the rounds. Default: a fifth of DATA, at most 1,000 rows.", metavar="DATA"
     )
@@ -29,8 +34,8 @@ class RepairOptions:
     batch_size: int = option(16, "Rows a step.", metavar="N")
 
     def __post_init__(self) -> None:
-        for name, least in {"rounds": 1, "scan_rows": 1, "dev_rows": 1, "variants": 0}.items():
-            if getattr(self, name) < least:
+        for name, least in {"rounds": 1, "scan_rows": 1, "dev_rows": 1, "variants": 0, "drill_steps": 0}.items():
+            if (value := getattr(self, name)) is not None and value < least:
                 raise OptionError(f"{flag(name)} must be {least} or more.")
         if not 0 <= self.max_accuracy_loss <= 1:
             raise OptionError("--max-accuracy-loss is a share of rows: give 0.01 for one point.")

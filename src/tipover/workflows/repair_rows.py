@@ -20,6 +20,7 @@ from tipover.data.table import Table, read_data
 from tipover.engine.practice import Practice
 from tipover.engine.store import open_store
 from tipover.engine.survey import read_survey
+from tipover.training.drills import Drills, Material
 from tipover.training.splitting import text_key
 from tipover.workflows.planning import make_plan, make_toolkit
 from tipover.workflows.repair_options import RepairOptions
@@ -27,6 +28,8 @@ from tipover.workflows.run import Run
 
 _DEV_ROWS, _DEV_SHARE = 1000, 0.2
 _MOST_VARIANTS_A_ROW = 4
+_VARIANTS_A_DRILL_STEP = 8
+_MOST_ROWS_TO_DRILL = 20_000
 _CHUNK_ROWS = 64
 _COUNTEREXAMPLES_A_CUE = 200
 _MOST_CUES = 10
@@ -102,11 +105,33 @@ def make_extra_rows(
     return list(kept.values())
 
 
+def _variant_count(options: RepairOptions, rows: int) -> int:
+    return min(options.variants, _MOST_VARIANTS_A_ROW * rows)
+
+
+def drill_steps(options: RepairOptions, rows: Rows) -> int:
+    if options.drill_steps is not None:
+        return options.drill_steps
+    return _variant_count(options, len(rows.train)) // _VARIANTS_A_DRILL_STEP
+
+
+def make_drills(classifier: Classifier, rows: Rows, options: Mapping[str, object]) -> Drills:
+    """They keep to the relations that are scanned, and to what `--protect` leaves free."""
+    plan = make_plan(classifier, options, make_toolkit(options), build(DataOptions, options).seed)
+    seeds = rows.train[:_MOST_ROWS_TO_DRILL]
+    texts = (seed.text[:visible] for seed, visible in zip(seeds, classifier.visible_lengths(seeds), strict=True))
+    material = [
+        Material(text, str(seed.label), plan.detect_language(text), plan.protected_spans(seed.text))
+        for seed, text in zip(seeds, texts, strict=True)
+    ]
+    return Drills(material, {operator.relation for operator in plan.operators if operator.swaps_words})
+
+
 def _variants(
     classifier: Classifier, seeds: list[Seed], run: Run, number: int, options: Mapping[str, object], progress: Progress
 ) -> Iterator[ExtraRow]:
     run_seed = build(DataOptions, options).seed
-    total = min(build(RepairOptions, options).variants, _MOST_VARIANTS_A_ROW * len(seeds))
+    total = _variant_count(build(RepairOptions, options), len(seeds))
     breaks = {name: counts["seeds_failed"] for name, counts in run.summary["operators"].items()}
     with open_store(run.folder) as store:
         practice = Practice(make_plan(classifier, options, make_toolkit(options), run_seed), read_survey(store), breaks)
