@@ -28,7 +28,7 @@ from tasks import SPEED, TASKS, read_rows, write_sample
 HERE = Path(__file__).parent
 SECONDS_BETWEEN_PACES = 40
 PEER_SLICES = 2
-LONG_ROWS, LONG_TOKENS, THREAD_ROWS = 8, 512, 60
+LONG_ROWS, LONG_TOKENS, THREAD_ROWS = 8, 512, 150
 
 
 class Parts:

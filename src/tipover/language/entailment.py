@@ -32,8 +32,6 @@ class Entailment(HelperModel):
 
     def _streamline(self) -> None:
         trim_distances(self.model)
-        # That sets each batch's length in the layers.
-        self._thread_safe = False
         batch = self.tokenizer(*_FOLLOWS, return_tensors="pt").to(self.device)
         self.model = pooled_copy(self.model, lambda model: model(**batch).logits)
 
