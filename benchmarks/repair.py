@@ -29,7 +29,7 @@ Rows = list[tuple[str, str]]
 
 @dataclass(frozen=True)
 class Size:
-    """Below the defaults of `tipover repair`, but for SST-2's drill, so that one core does a task in under two hours."""
+    """Mostly below the defaults of `tipover repair`, so that one core does a task in under two hours."""
 
     training_file: str
     scan_rows: int

@@ -33,7 +33,7 @@ def render(found: dict) -> str:
         (f"A screening query ({queries['arithmetic']})", f"{queries['ratio']:.1f} times as fast"),
         (f"Its share of the peak, {queries['peak'] / 1e9:.0f} GOP/s", f"{queries['share_of_peak']:.0%}"),
         ("An exact query", f"{queries['exact_ratio']:.1f} times as fast"),
-        ("DeepWordBug's share of seeds with a valid failure", f"in {reached / cost(peer):.0%} of its time"),
+        ("DeepWordBug's share of seeds with a valid failure", f"in {reached / cost(peer):.1%} of its time"),
         ("An LLM variant, against plain `generate`", f"{found['llm']['ratio']} times as fast"),
         ("A GitHub issue of 512 tokens", f"{cost(long) / searching:.1f} SST-2 sentences"),
         ("Two threads", f"{found['threads']['1'] / found['threads']['2']:.2f} times one"),
