@@ -64,7 +64,9 @@ def test_single_logit_and_multi_label_heads_are_explained_by_their_margin(settin
 
 @pytest.mark.parametrize("name", ["occlusion", "integrated-gradients"])
 @pytest.mark.parametrize(("repeats", "room"), [(4, 4), (124, 1)])
-def test_chunks_shrink_on_out_of_memory_and_scores_stay(name, repeats, room):
+def test_chunks_shrink_on_out_of_memory_and_scores_stay(name, repeats, room, monkeypatch):
+    # With many threads, batches would be small enough from the start.
+    monkeypatch.setattr("tipover.runtime.encoding.lane_count", lambda device: 1)
     model, sizes = make("bert", max_position_embeddings=512), []
     classifier = load(model)
     question = ask(classifier, "The lamp works. " * repeats, 52)
