@@ -15,6 +15,9 @@ class Word:
     start: int
     end: int
 
+    def touches(self, span: Span) -> bool:
+        return self.start < span[1] and self.end > span[0]
+
 
 # Scripts without spaces have no word boundaries short of a dictionary, so each character is a target.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

@@ -52,7 +52,7 @@ class GlancingSearch(Search):
         self._swaps = [(self.target.text[edit.start : edit.end], edit.replacement) for edit in edits]
         scored = list(zip(attribution.words, attribution.scores, strict=True))
         self._scores = np.array(
-            [max((x for word, x in scored if word.start < e.end and word.end > e.start), default=0.0) for e in edits]
+            [max((x for word, x in scored if word.touches((e.start, e.end))), default=0.0) for e in edits]
         )
 
     def steps(self) -> Steps:

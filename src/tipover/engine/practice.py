@@ -58,7 +58,7 @@ class Practice:
             if answer.label == seed.label:
                 protected, language = plan.protected_spans(seed.text), plan.detect_language(seed.text[:visible])
                 seen = (word for word in split_words(seed.text[: visible + 1]) if word.end <= visible)
-                words = [w for w in seen if not any(w.start < end and w.end > start for start, end in protected)]
+                words = [w for w in seen if not any(map(w.touches, protected))]
                 stable_random(salt, seed.row).shuffle(words)
                 targets.append(
                     Target(seed, answer.label, tuple(words), visible, protected, self._triggers, language, salt)

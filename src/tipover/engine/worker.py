@@ -129,7 +129,7 @@ class Worker:
         protected = self.plan.protected_spans(case.seed.text)
         near = [span for span in protected if span[0] <= case.visible]
         ranked = (case.attribution or Attribution((), ())).ranked()
-        words = tuple(word for word in ranked if not any(word.start < end and word.end > start for start, end in near))
+        words = tuple(word for word in ranked if not any(map(word.touches, near)))
         label, seed = case.prediction.label, self.plan.run_seed
         return Target(case.seed, label, words, case.visible, protected, triggers, case.language, seed)
 
@@ -142,7 +142,8 @@ class Worker:
     ) -> list[Search]:
         plan, searches = self.plan, []
         proposals = operator.propose([target for _, target in pairs])
-        prices = glance_prices(plan.classifier, [case.seed for case, _ in pairs])
+        seeds = [case.seed for case, _ in pairs]
+        prices = glance_prices(plan.classifier, seeds) if operator.swaps_words else [None] * len(seeds)
         for (case, target), proposal, price in zip(pairs, proposals, prices, strict=True):
             allowance = inf
             if (budget := budgets[case.seed.row]) is not None:
@@ -152,7 +153,7 @@ class Worker:
             wanted = inf if plan.failures_per_seed is None else _FAILURES_PER_OPERATOR
             margin, confirm = case.prediction.margin, plan.classifier.approximate
             kind: Callable[..., Search] = Search
-            if price and case.attribution and operator.swaps_words and inf not in (allowance, wanted):
+            if price and case.attribution and inf not in (allowance, wanted):
                 kind = partial(GlancingSearch, price=price, attribution=case.attribution)
             searches.append(
                 kind(target, margin, operator, proposal.moves, allowance=allowance, wanted=wanted, confirm=confirm)

@@ -29,7 +29,9 @@ FUNCTION_WORDS = _words(
     "less least own same other another one too also only even ever just still like well enough through between "
     "against around upon per via 's 're 've 'll 'd 'm"
 )
-#: The commonest of those, which say nothing by themselves.
+#: No synonym is put in for these.
+FIXED_WORDS = NEGATIONS | CONNECTIVES | NUMBER_WORDS | FUNCTION_WORDS
+#: The commonest function words, which say nothing by themselves.
 FILLERS = _words(
     "a an the of to in on at by for from with into and as it its this that which who there they their "
     "is are was were be been 's has have had"

@@ -33,7 +33,7 @@ def _in_turn(target: Target, places: list[list[Move]]) -> list[Move]:
 
     def strength(moves: list[Move]) -> int:
         span = moves[0].edits[-1].start, moves[0].edits[-1].end
-        return next((i for i, word in enumerate(target.words) if word.start < span[1] and word.end > span[0]), 0)
+        return next((i for i, word in enumerate(target.words) if word.touches(span)), 0)
 
     # Words in quotation marks are a title, or someone else's.
     quoted = [match.span() for match in _QUOTED.finditer(target.text)]

@@ -19,7 +19,6 @@ from tipover.mutate.genre import reads_as_message
 if TYPE_CHECKING:
     from tipover.language.masked import Fit
 
-_FIXED = english.NEGATIONS | english.CONNECTIVES | english.NUMBER_WORDS | english.FUNCTION_WORDS
 _MOST_SITES = 12
 #: How much worse than the original a sense's best words may fit, in nats. In an idiom or a title they fit far worse.
 _WORST_SENSE = -6.5
@@ -71,7 +70,11 @@ def _substitutes(site: Site) -> list[str]:
 def _sites(target: Target) -> list[Site]:
     sites, tags = [], tag_by_rules(target.text[: target.visible + 1])
     for word in target.words:
-        if word.text.lower() not in _FIXED and (own := senses(word.text.lower())) and not _is_name(target.text, word):
+        if (
+            word.text.lower() not in english.FIXED_WORDS
+            and (own := senses(word.text.lower()))
+            and not _is_name(target.text, word)
+        ):
             sites.append(Site(word, own, tags.get(word, "")))
             if len(sites) == _MOST_SITES:
                 break

@@ -6,6 +6,7 @@ A label says one bit about a whole row. Here every token has a target: its state
 import copy
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -78,7 +79,7 @@ def counterparts(
     special, found = (i for i, (start, end) in enumerate(original) if start == end), []
     for start, end in edited:
         if start == end:
-            found.append(([i for _, i in zip(range(1), special, strict=False)], False))
+            found.append((list(islice(special, 1)), False))
             continue
         hit = next((edit for left, right, edit in moved if start < right and end > left), None)
         back = sum(edit.end - edit.start - (right - left) for left, right, edit in moved if right <= start)

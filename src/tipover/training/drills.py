@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import log
 from random import Random
 
@@ -20,7 +20,6 @@ from tipover.language import english
 from tipover.language.spelling import is_commonest_slip, slips, spells_another_word
 from tipover.language.thesaurus import senses
 
-_NO_SYNONYM = english.NEGATIONS | english.CONNECTIVES | english.NUMBER_WORDS
 _SCRAPS_A_LINE = 8
 _NEIGHBOURS = (0, 0, 1, 2)
 _REACH = 40
@@ -56,7 +55,7 @@ class Drills:
         self._uses: dict[str, list[tuple[Material, Word]]] = defaultdict(list)
         for row in rows:
             for word in split_words(row.text):
-                free = not any(word.start < end and word.end > start for start, end in row.protected)
+                free = not any(map(word.touches, row.protected))
                 if free and word.text.replace("-", "").isalpha() and word.text.lower() not in english.FUNCTION_WORDS:
                     self._uses[word.text.lower()].append((row, word))
         labels = Counter(row.label for row in rows)
@@ -71,7 +70,7 @@ class Drills:
 
     def draw(self, random: Random) -> Drill:
         text, edits = "", []
-        for _, (before, word, other, after) in zip(range(_SCRAPS_A_LINE), self._scraps(random), strict=False):
+        for before, word, other, after in islice(self._scraps(random), _SCRAPS_A_LINE):
             start = len(text) + len(before)
             text += f"{before}{word}{after} "
             edits += [Edit(start, start + len(word), other)] if other != word else []
@@ -104,7 +103,7 @@ def _others(kind: Relation | None, word: str, language: str) -> list[str]:
     if kind is None:
         return [word]
     if kind == "wording":
-        known = senses(word.lower()) if language == "en" and word.lower() not in _NO_SYNONYM else ()
+        known = senses(word.lower()) if language == "en" and word.lower() not in english.FIXED_WORDS else ()
         return [match_case(other, word) for sense in known if sense.rank == 0 for other in sense.substitutes]
     found = slips(word) if _SHORTEST <= len(word) <= _LONGEST else []
     kept = (slip for slip in found if not spells_another_word(word, slip, language))

@@ -32,7 +32,7 @@ def control_cue(cue: Cue, random: Random, language: str = "en") -> Cue:
 
 def control_spans(text: str, spans: Sequence[Span], random: Random, visible: int) -> list[Span]:
     """For each span, a run of as many other words of the text, among those nearest to it in length."""
-    free = [word for word in split_words(text[:visible]) if not any(word.start < e and word.end > s for s, e in spans)]
+    free = [word for word in split_words(text[:visible]) if not any(map(word.touches, spans))]
     chosen: list[Span] = []
     for start, end in spans:
         size = max(1, len(split_words(text[start:end])))
