@@ -32,19 +32,23 @@ class Beliefs:
         losses = np.where(unseen, _USUAL_LOSS, losses)
         gain = _line(_GAIN, leans.clip(min=0))
         self._mean = gain * losses + _line(_SHIFT, leans.clip(min=0))
-        shift, slope = _line(_SHIFT_SPREAD, size), _line(_GAIN_SPREAD, size) * losses
+        self._places = np.asarray(places)
+        self._alike = np.stack([_line(_SHIFT_SPREAD, size), _line(_GAIN_SPREAD, size) * losses])
         own = _line(_OWN_SPREAD, size) * (1 + _SPREAD_OF_A_LOSS * np.abs(losses))
-        self._covariance = np.equal.outer(places, places) * (np.outer(shift, shift) + np.outer(slope, slope))
-        self._covariance += np.diag(own**2 + unseen * (gain * _LOSS_SPREAD) ** 2)
+        self._own = own**2 + unseen * (gain * _LOSS_SPREAD) ** 2
+        self._variances = self._own + np.square(self._alike).sum(0)
+        #: A row for each answer. Its product with itself is what that took off the covariance, which is never built.
+        self._settled = np.empty((0, len(losses)))
 
     def learn(self, choice: Choice, drop: float | None = None) -> None:
         """With no `drop`, the answer is supposed to be the expected one. That turns the next choice elsewhere."""
         moves = list(choice)
-        shared = self._covariance[:, moves].sum(1)
+        shared = self._shared_with(moves)
         variance = shared[moves].sum() + (_NOISE_OF_A_MOVE * len(moves)) ** 2
         if drop is not None:
             self._mean += shared * (drop - self._mean[moves].sum()) / variance
-        self._covariance -= np.outer(shared, shared / variance)
+        self._settled = np.vstack([self._settled, shared / np.sqrt(variance)])
+        self._variances -= self._settled[-1] ** 2
 
     def best(
         self, most: int, optimism: float, fits: Callable[[Choice], bool], is_new: Callable[[Choice], bool]
@@ -57,8 +61,8 @@ class Beliefs:
         found = choice, -inf
         for size in range(1, most + 1):
             moves = list(choice)
-            shared = self._covariance[:, moves].sum(1)
-            variances = self._covariance.diagonal() + 2 * shared + shared[moves].sum() + (_NOISE_OF_A_MOVE * size) ** 2
+            shared = self._shared_with(moves)
+            variances = self._variances + 2 * shared + shared[moves].sum() + (_NOISE_OF_A_MOVE * size) ** 2
             hopes = self._mean + self._mean[moves].sum() + optimism * np.sqrt(variances.clip(min=0))
             ranked = (int(move) for move in np.argsort(-hopes, kind="stable") if move not in moves)
             longer = ((tuple(sorted((*moves, move))), float(hopes[move])) for move in ranked)
@@ -69,6 +73,14 @@ class Beliefs:
             new = first if is_new(choice) else next((option for option in fitting if is_new(option[0])), found)
             found = max(found, new, key=lambda option: option[1])
         return found
+
+    def _shared_with(self, moves: list[int]) -> Scores:
+        """Each move's covariance with the sum of `moves`."""
+        shared: Scores = -self._settled[:, moves].sum(1) @ self._settled
+        for move in moves:
+            shared += (self._places == self._places[move]) * (self._alike[:, move] @ self._alike)
+            shared[move] += self._own[move]
+        return shared
 
 
 def _line(pair: tuple[float, float], leans: Scores) -> Scores:

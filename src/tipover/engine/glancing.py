@@ -50,6 +50,7 @@ class GlancingSearch(Search):
         self._ranks = np.array([ranks[site] for site in self._sites])
         edits = [move.edits[-1] for move in self.moves]
         self._swaps = [(self.target.text[edit.start : edit.end], edit.replacement) for edit in edits]
+        self._deletes = np.array([not has_words(new) for _, new in self._swaps], dtype=bool)
         scored = list(zip(attribution.words, attribution.scores, strict=True))
         self._scores = np.array(
             [max((x for word, x in scored if word.touches((e.start, e.end))), default=0.0) for e in edits]
@@ -100,7 +101,7 @@ class GlancingSearch(Search):
     def _losses(self) -> Scores:
         """How much less each move's words say for the label than those they replace; NaN before a glance."""
         said = self._unsquashed([self._alone.get(text, nan) for swap in self._swaps for text in swap])
-        return np.where([has_words(new) for _, new in self._swaps], said[::2] - said[1::2], _LOSS_OF_A_DELETION)
+        return np.where(self._deletes, _LOSS_OF_A_DELETION, said[::2] - said[1::2])
 
     def _worth_a_glance(self, wave: list[Choice]) -> list[str]:
         """Where the wave has a move that had no glance, the words of the next few there; as many as can be paid for."""

@@ -27,8 +27,7 @@ class Typo(RuleOperator):
             options = slips(word.text)
             target.random(self.name, word.start).shuffle(options)
             options.sort(key=lambda slip: not is_commonest_slip(word.text, slip))
-            kept = [slip for slip in options if not spells_another_word(word.text, slip, target.language)][
-                :_SLIPS_PER_WORD
-            ]
-            by_word.append([Move((Edit(word.start, word.end, slip),), word.text) for slip in kept])
+            kept = (slip for slip in options if not spells_another_word(word.text, slip, target.language))
+            edits = (Edit(word.start, word.end, slip) for slip in islice(kept, _SLIPS_PER_WORD))
+            by_word.append([Move((edit,), word.text) for edit in edits])
         return [move for move in chain.from_iterable(zip_longest(*by_word)) if move]
