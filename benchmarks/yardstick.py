@@ -9,7 +9,6 @@ import transformers
 
 import tipover
 from tipover.runtime.int8 import Int8Linear
-from tipover.runtime.pooling import FirstPosition
 
 BATCH = 32
 
@@ -50,7 +49,7 @@ class Yardstick:
             fast += cpu_seconds(lambda part=part: classifier.logits(part))
             exact += cpu_seconds(lambda part=part: classifier.logits(part, exact=True))
             peaks.append(_peak(arithmetic))
-        operations = sum(_operations(classifier._lean, length) for length in self.lengths[: len(texts)])
+        operations = _operations(classifier, texts)
         return {
             "arithmetic": arithmetic,
             "plain_seconds": plain / len(texts),
@@ -61,11 +60,19 @@ class Yardstick:
         }
 
 
-def _operations(model: torch.nn.Module, tokens: int) -> int:
-    """Of the encoder's linear layers for one text, without its padding."""
-    pooled = {layer.layer for layer in model.modules() if isinstance(layer, FirstPosition)}
-    linear = (layer for layer in model.base_model.modules() if isinstance(layer, torch.nn.Linear))
-    return sum(2 * layer.weight.numel() * (1 if layer in pooled else tokens) for layer in linear)
+def _operations(classifier, texts: list[str]) -> int:
+    """What the encoder's linear layers really do. They get no padding."""
+    counts: list[int] = []
+
+    def count(layer: torch.nn.Linear, inputs: tuple[torch.Tensor]) -> None:
+        counts.append(2 * inputs[0].numel() * layer.out_features)
+
+    linear = (layer for layer in classifier._lean.base_model.modules() if isinstance(layer, torch.nn.Linear))
+    hooks = [layer.register_forward_pre_hook(count) for layer in linear]
+    classifier.logits(texts, exact=True)
+    for hook in hooks:
+        hook.remove()
+    return sum(counts)
 
 
 def _peak(arithmetic: str) -> float:

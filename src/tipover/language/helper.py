@@ -10,12 +10,14 @@ from tipover.runtime.encoding import (
     CHARACTERS_PER_TOKEN,
     Batch,
     Tokens,
+    collate,
     is_thread_safe,
     length_limit,
     run_rows,
     split_rows,
 )
 from tipover.runtime.hub import locate
+from tipover.runtime.packing import is_packed, packed_copy
 from tipover.runtime.precision import PROBE_TEXTS, fast_copy
 
 Result = TypeVar("Result")
@@ -45,11 +47,21 @@ class HelperModel:
 
     def run(self, step: Callable[[Batch, list[int]], Iterable[Result]], rows: Sequence[Tokens]) -> list[Result]:
         return run_rows(
-            step, rows, pad_id=self.pad_id, limit=self.max_tokens, device=self.device, thread_safe=self._thread_safe
+            step,
+            rows,
+            pad_id=self.pad_id,
+            limit=self.max_tokens,
+            device=self.device,
+            thread_safe=self._thread_safe,
+            packed=is_packed(self.model),
         )
 
     def _streamline(self) -> None:
         """Leaves out work that the results don't depend on."""
+        rows = split_rows(self.tokenizer(["A sturdy chair", "It has four legs and a back."]))
+        shorter, longer = (len(row["input_ids"]) for row in rows)
+        batch = collate(rows, longer, self.pad_id, self.device)
+        self.model = packed_copy(self.model, lambda model: model(**batch)[0][:, :shorter])
 
     def _probe(self, model: Any) -> torch.Tensor:
         rows = split_rows(self.tokenizer(list(PROBE_TEXTS)))

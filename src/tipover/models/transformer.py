@@ -20,6 +20,7 @@ from tipover.runtime.batching import halving, token_limit
 from tipover.runtime.checkpoints import quietly
 from tipover.runtime.clock import loading
 from tipover.runtime.encoding import Batch, collate, input_device, is_thread_safe, position_limit, run_rows
+from tipover.runtime.packing import is_packed, packed_copy
 from tipover.runtime.pooling import pooled_copy
 from tipover.runtime.precision import PROBE_TEXTS, Arithmetic, fast_copy
 
@@ -126,10 +127,10 @@ class TransformerClassifier(Classifier):
         """The exact model, less the work that its logits don't depend on."""
         if not self._may_copy or self.model.config.is_encoder_decoder:
             return self.model
-        row = self._rows([self.sample.model_input()])[0][0]
+        rows = [own[0] for own in self._rows([self.sample.model_input(), self._probes[0]])]
         with loading(), torch.inference_mode(False):
-            batch = collate([row.tokens], len(row.tokens["input_ids"]), self._pad_id, input_device(self.model))
-            return pooled_copy(self.model, lambda model: self._forward(model, batch, [row])[0])
+            packed = packed_copy(self.model, partial(self._one_batch, rows), may_pool=True)
+            return pooled_copy(self.model, partial(self._one_batch, rows[:1])) if packed is self.model else packed
 
     @cached_property
     def _fast(self) -> tuple[Any, Arithmetic]:
@@ -150,13 +151,15 @@ class TransformerClassifier(Classifier):
     def _takes_padding(self) -> bool:
         """Some models read the last position whatever is there, or have no mask."""
         row = self._rows([self.sample.model_input()])[0][0]
-        length, device = len(row.tokens["input_ids"]), input_device(self.model)
         with torch.no_grad(), loading():
-            alone, padded = (
-                self._forward(self.model, collate([row.tokens], width, self._pad_id, device), [row])[0]
-                for width in (length, min(length + 3, self.max_tokens))
-            )
+            alone, padded = (self._one_batch([row], self.model, padding) for padding in (0, 3))
         return bool((alone - padded).norm() <= 1e-4 * alone.norm())
+
+    def _one_batch(self, rows: list[Row], model: Any, padding: int = 0) -> torch.Tensor:
+        longest = max(len(row.tokens["input_ids"]) for row in rows)
+        width = max(longest, min(longest + padding, self.max_tokens))
+        batch = collate([row.tokens for row in rows], width, self._pad_id, input_device(self.model))
+        return self._forward(model, batch, rows)[0]
 
     def _run(self, model: Any, inputs: Sequence[list[Row]]) -> torch.Tensor:
         # BART and T5 heads refuse a batch whose rows differ in how many end tokens they hold.
@@ -176,8 +179,15 @@ class TransformerClassifier(Classifier):
             return self._forward(model, batch, [rows[i] for i in indices])[0].cpu()
 
         limit = self.max_tokens if self._takes_padding else 0
-        tokens, device = [row.tokens for row in rows], input_device(model)
-        return run_rows(forward, tokens, pad_id=self._pad_id, limit=limit, device=device, thread_safe=self._thread_safe)
+        return run_rows(
+            forward,
+            [row.tokens for row in rows],
+            pad_id=self._pad_id,
+            limit=limit,
+            device=input_device(model),
+            thread_safe=self._thread_safe,
+            packed=self._takes_padding and is_packed(model),
+        )
 
     def _rows_that_count(self, seed: Seed, weights: Scores) -> list[Row]:
         if not self.tokenizer.is_fast:

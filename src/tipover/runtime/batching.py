@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
+from sys import maxsize
 from typing import TypeVar
 
 import torch
@@ -10,6 +11,9 @@ import torch
 from tipover.runtime.lanes import in_lanes
 
 Result = TypeVar("Result")
+
+#: A mixed batch is still padded until its first layer, to at most this many times the token limit.
+_MOST_PADDED = 8
 
 
 def token_limit(device: torch.device) -> int:
@@ -46,9 +50,34 @@ def halving(run: Callable[[list[int]], Iterable[Result]], indices: Sequence[int]
 
 
 def by_length(
-    run: Callable[[list[int]], Iterable[Result]], lengths: Sequence[int], tokens: int, lanes: int = 1
+    run: Callable[[list[int]], Iterable[Result]],
+    lengths: Sequence[int],
+    tokens: int,
+    lanes: int = 1,
+    *,
+    mixed: bool = False,
 ) -> list[Result]:
-    """`run` over batches of indices whose `lengths` are equal. The results come back in the inputs' order."""
+    """`run` over batches of indices whose `lengths` are equal, or `mixed`. The results are in the inputs' order."""
+    batches = (_mixed_batches if mixed else _even_batches)(lengths, tokens, lanes)
+    # The largest first, so that the lanes end together.
+    batches.sort(key=lambda batch: -sum(lengths[index] for index in batch))
+    room = maxsize
+
+    def attempt(batch: list[int]) -> list[Result]:
+        nonlocal room
+        try:
+            return list(run(batch))
+        except (RuntimeError, MemoryError) as error:
+            if is_out_of_memory(error):
+                room = min(room, len(batch) * lengths[batch[-1]] // 2)
+            raise
+
+    done = in_lanes(lambda batch: halving(attempt, batch, max(1, room // max(1, lengths[batch[-1]]))), batches, lanes)
+    results = dict(zip(chain.from_iterable(batches), chain.from_iterable(done), strict=True))
+    return [results[index] for index in range(len(lengths))]
+
+
+def _even_batches(lengths: Sequence[int], tokens: int, lanes: int) -> list[list[int]]:
     groups: dict[int, list[int]] = defaultdict(list)
     for index, length in enumerate(lengths):
         groups[length].append(index)
@@ -56,11 +85,21 @@ def by_length(
     for length, indices in groups.items():
         count = -(-len(indices) // max(1, tokens // max(1, length)))
         batches += [indices[start::count] for start in range(count)]
-    # The largest first, so that the lanes end together.
-    batches.sort(key=lambda batch: -len(batch) * lengths[batch[0]])
-    done = in_lanes(lambda batch: halving(run, batch, len(batch)), batches, lanes)
-    results = dict(zip(chain.from_iterable(batches), chain.from_iterable(done), strict=True))
-    return [results[index] for index in range(len(lengths))]
+    return batches
+
+
+def _mixed_batches(lengths: Sequence[int], tokens: int, lanes: int) -> list[list[int]]:
+    """Of nearly equal totals, and as many for one lane as for another. Each has its longest last."""
+    total = max(1, sum(lengths))
+    share, before = total / (-(-total // (tokens * lanes)) * lanes), 0
+    slots: dict[int, list[list[int]]] = defaultdict(lambda: [[]])
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        slot = slots[int((before + lengths[index] / 2) / share)]
+        if len(slot[-1]) * lengths[index] > tokens * _MOST_PADDED:
+            slot.append([])
+        slot[-1].append(index)
+        before += lengths[index]
+    return list(chain.from_iterable(slots.values()))
 
 
 def pad_right(rows: Sequence[Sequence[int]], width: int, value: int, device: torch.device) -> torch.Tensor:

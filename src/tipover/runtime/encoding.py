@@ -63,12 +63,16 @@ def run_rows(
     limit: int,
     device: torch.device,
     thread_safe: bool = False,
+    packed: bool = False,
 ) -> list[Result]:
-    """One result per row, in order. `run` gets a batch and the indices of its rows."""
-    widths = [padded_length(len(row["input_ids"]), limit) for row in rows]
+    """One result per row, in order. `run` gets a batch and the indices of its rows.
+
+    A `packed` model skips padding, so its batches mix lengths.
+    """
+    widths = [padded_length(len(row["input_ids"]), 0 if packed else limit) for row in rows]
 
     def run_batch(indices: list[int]) -> list[Result]:
         with torch.inference_mode():
-            return list(run(collate([rows[i] for i in indices], widths[indices[0]], pad_id, device), indices))
+            return list(run(collate([rows[i] for i in indices], widths[indices[-1]], pad_id, device), indices))
 
-    return by_length(run_batch, widths, token_limit(device), lane_count(device) if thread_safe else 1)
+    return by_length(run_batch, widths, token_limit(device), lane_count(device) if thread_safe else 1, mixed=packed)

@@ -23,6 +23,7 @@ def lane_count(device: torch.device) -> int:
 
 def in_lanes(run: Callable[[Job], Result], jobs: Sequence[Job], lanes: int) -> list[Result]:
     """The results in the jobs' order. The lanes share torch's threads between them."""
+    lanes = min(lanes, torch.get_num_threads())
     if lanes < 2 or len(jobs) < 2:
         return list(map(run, jobs))
     return list(_pool(lanes, torch.get_num_threads(), os.getpid()).map(run, jobs))
