@@ -25,7 +25,7 @@ _SHARE_FOR_GLANCES = 0.5
 _GLANCES_A_PLACE = 10
 _LOOKS_A_WAVE = 4
 #: For variants of one move and of more: how many make a wave, and how unlikely a flip may be, in standard deviations.
-_WAVES, _OPTIMISM = (2, 3), (2.8, 3.3)
+_WAVES, _OPTIMISM = (2, 3), (2.8, 4.0)
 #: The operator's own order counts too, as an explainer on a budget leaves many words at 0.
 _LEAN_OF_THE_FIRST, _MOST_LEAN = 0.1, 1.5
 _LOSS_OF_A_DELETION = 0.1
