@@ -38,6 +38,7 @@ class HelperModel:
         self._streamline()
         if fast:
             self.model = fast_copy(self.model, self._probe)[0]
+            _leave_checkpoint(self.model, model)
 
     def fits(self, *texts: str) -> bool:
         """Whether the model can read the text, or the pair, without cutting it."""
@@ -67,3 +68,15 @@ class HelperModel:
         rows = split_rows(self.tokenizer(list(PROBE_TEXTS)))
         outputs = self.run(lambda batch, _: model(**batch)[0], rows)
         return torch.cat([output.reshape(-1, output.shape[-1])[:8] for output in outputs])
+
+
+def _leave_checkpoint(twin: Any, model: Any) -> None:
+    """Weights are mapped from their file, and every page that was read stays in memory while any is in use.
+
+    So those that `twin` shares are copied, unless they are most of the file, as a large table that is hardly read is.
+    """
+    mapped = {weight.data_ptr() for weight in model.parameters()}
+    shared = [weight for weight in twin.parameters() if weight.data_ptr() in mapped]
+    if 2 * sum(weight.numel() for weight in shared) < model.num_parameters():
+        for weight in shared:
+            weight.data = weight.data.clone()

@@ -26,7 +26,7 @@ class Int8Linear(torch.nn.Module):
         scales = _row_peaks(weight) / largest
         self.packed = torch.ops.onednn.qlinear_prepack(weight.div_(scales).round_().to(torch.int8), None)
         self.output_scale, self.zeros = scales[:, 0] / 127, torch.zeros(len(scales), dtype=torch.long)
-        self.offset = torch.zeros(len(scales)) if bias is None else bias.detach().float()
+        self.offset = torch.zeros(len(scales)) if bias is None else bias.detach().to(torch.float32, copy=True)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1]) * self.input_scale
