@@ -33,8 +33,13 @@ def is_out_of_memory(error: BaseException) -> bool:
     return said or isinstance(error, MemoryError | torch.OutOfMemoryError)
 
 
-def halving(run: Callable[[list[int]], Iterable[Result]], indices: Sequence[int], size: int) -> list[Result]:
-    """`run` over the indices in batches of `size`, or of less once one has run out of memory."""
+def halving(
+    run: Callable[[list[int]], Iterable[Result]],
+    indices: Sequence[int],
+    size: int,
+    ran_out: Callable[[list[int]], None] = lambda batch: None,
+) -> list[Result]:
+    """`run` over the indices in batches of `size`, or of less once one has run out of memory. `ran_out` is told."""
     results: list[Result] = []
     position = 0
     while position < len(indices):
@@ -45,6 +50,7 @@ def halving(run: Callable[[list[int]], Iterable[Result]], indices: Sequence[int]
         except (RuntimeError, MemoryError) as error:
             if len(batch) == 1 or not is_out_of_memory(error):
                 raise
+            ran_out(batch)
             size = len(batch) // 2
     return results
 
@@ -63,16 +69,14 @@ def by_length(
     batches.sort(key=lambda batch: -sum(lengths[index] for index in batch))
     room = maxsize
 
-    def attempt(batch: list[int]) -> list[Result]:
+    def shrink(batch: list[int]) -> None:
         nonlocal room
-        try:
-            return list(run(batch))
-        except (RuntimeError, MemoryError) as error:
-            if is_out_of_memory(error):
-                room = min(room, len(batch) * lengths[batch[-1]] // 2)
-            raise
+        room = min(room, len(batch) * lengths[batch[-1]] // 2)
 
-    done = in_lanes(lambda batch: halving(attempt, batch, max(1, room // max(1, lengths[batch[-1]]))), batches, lanes)
+    def run_in_room(batch: list[int]) -> list[Result]:
+        return halving(run, batch, max(1, room // max(1, lengths[batch[-1]])), shrink)
+
+    done = in_lanes(run_in_room, batches, lanes)
     results = dict(zip(chain.from_iterable(batches), chain.from_iterable(done), strict=True))
     return [results[index] for index in range(len(lengths))]
 
