@@ -115,6 +115,7 @@ class _Job:
 
     def train(self, source: str, classifier: Classifier) -> Repair:
         rounds: list[Round] = []
+        undrilled = source, classifier
         # Rounds that were finished before still count when fewer are asked for.
         for number in range(1, max(self._own.rounds, len(self._folder.record["steps"])) + 1):
             log.info("Round %d: scanning training rows.", number)
@@ -122,13 +123,13 @@ class _Job:
             if not rounds:
                 shortcuts = suspect_shortcuts(run)
                 rounds.append(self._judge(classifier, 0, shortcuts))
-            extra, before = self._extra_rows(classifier, run, number), (source, classifier)
+            extra = self._extra_rows(classifier, run, number)
             source = self._fine_tune(self._drill(source, classifier) if number == 1 else source, extra, run, number)
             classifier = load_classifier(source, self._loading)
             rounds.append(self._judge(classifier, number, shortcuts))
             if self._drilled(number) and not rounds[-1].keeps_accuracy(rounds[0], self._own.max_accuracy_loss):
                 log.warning("The drilled model lost accuracy. Another round starts from the source, with no drill.")
-                source, classifier = before
+                source, classifier = undrilled
             if kept := best_round(rounds, self._own.max_accuracy_loss).number:
                 self._folder.publish(kept)
             self._folder.save(rounds=list(map(asdict, rounds)), kept=kept)
