@@ -33,6 +33,14 @@ def test_a_failure_is_a_diff_with_heat_and_both_confidences(browser, runs):
     assert browser.texts("#list .answer")[:2] == ["good 97%", "bad 81%"]
 
 
+def test_an_answer_with_no_confidence_is_its_label_alone(browser, runs):
+    page = runs.make([runs.flip("Fine.", "Fien.", after="(no answer)"), runs.flip("Good.", "God.")]) / "report.html"
+    page.write_text(page.read_text("utf-8").replace('"(no answer)",0.81', '"(no answer)",null'), "utf-8")
+    browser.open(page)
+    browser.choose("#after", "(no answer)")
+    assert browser.texts("#list .answer") == ["good 97%", "(no answer)"]
+
+
 def test_filters_and_search_narrow_the_list(browser, runs):
     browser.open(runs.small() / "report.html")
     assert rows(browser) == [0, 1, 2, 3]

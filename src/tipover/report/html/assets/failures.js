@@ -40,7 +40,7 @@ function failureRow(failure) {
   }
   row.querySelectorAll(".answer").forEach((answer, side) => {
     const [label, confidence] = side ? failure.after : failure.before;
-    answer.append(element("bdi", label), ` ${percent(confidence)}`);
+    answer.append(element("bdi", label), confidence === null ? "" : ` ${percent(confidence)}`);
   });
   const about = row.querySelector(".about");
   about.textContent = [...new Set([failure.relation, failure.operator]), `row ${failure.row}`].join(" · ");
