@@ -14,6 +14,8 @@ def function(tmp_path):
         "def classify(texts):\n"
         "    shares = [0.6 + 0.3 * ('good' in text) - 0.2 * ('dull' in text) for text in texts]\n"
         "    return [{'up': share, 'down': 1 - share} for share in shares]\n"
+        "def bare(texts):\n"
+        "    return ['up' if 'good' in text else 'down' for text in texts]\n"
         "def broken(texts):\n"
         "    return 1 / 0\n"
     )
@@ -34,6 +36,12 @@ def test_the_text_is_shown_with_its_strongest_words(cli, function):
     lines = cli("explain", function, "A good [bold]if[/bold] dull \x1b[2J film").out.splitlines()
     assert lines[:2] == ["up (70.0%)", r"A good [bold]if[/bold] dull \x1b[2J film"]
     assert [line.split() for line in lines[3:]] == [["-1.35", "dull"], ["+1.25", "good"]]
+
+
+def test_a_model_without_probabilities_is_shown_no_confidence(cli, function):
+    bare = function.removesuffix("classify") + "bare"
+    assert cli("explain", bare, "A good film").out.splitlines()[0] == "up"
+    assert explain_text(bare, "A good film").confidence is None
 
 
 def test_colour_tells_direction_and_strength():

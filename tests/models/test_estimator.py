@@ -49,6 +49,15 @@ def test_decisions_are_those_of_predict(estimator, labels):
     assert [answer.label for answer in load(pipeline).answer(TEXTS)] == [str(x) for x in pipeline.predict(TEXTS)]
 
 
+@pytest.mark.parametrize("labels", [TWO, THREE])
+def test_distances_from_a_boundary_are_not_passed_off_as_probabilities(labels):
+    pipeline = fitted(LinearSVC(), labels)
+    classifier = load(pipeline)
+    assert classifier.describe()["gives_confidence"] is False
+    np.testing.assert_array_equal(classifier.predict(TEXTS), pipeline.predict(TEXTS)[:, None] == pipeline.classes_)
+    assert load(fitted(LogisticRegression(), labels)).describe()["gives_confidence"] is True
+
+
 @pytest.mark.parametrize("wrapper", [OneVsRestClassifier, MultiOutputClassifier])
 def test_a_multi_label_pipeline_decides_on_sets(wrapper):
     classifier = load(fitted(wrapper(LogisticRegression(C=100)), SETS), labels=("good", "film"))

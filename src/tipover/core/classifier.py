@@ -25,6 +25,9 @@ class Classifier(ABC):
     multi_label: bool = False
     #: The probability above which a multi-label model gives a label, and a model with two labels its second.
     threshold: float = 0.5
+    #: False if the model has no probabilities. An answer's `confidence` then only ranks, and must not be shown.
+    #: A function or an endpoint shows this with its first reply.
+    gives_confidence: bool = True
 
     @abstractmethod
     def logits(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> Scores:
@@ -49,12 +52,18 @@ class Classifier(ABC):
 
     def describe(self) -> dict[str, object]:
         """What summary.json says of the model. Never holds a key or a password."""
-        return {"name": self.name, "labels": list(self.labels)}
+        return {"name": self.name, "labels": list(self.labels), "gives_confidence": self.gives_confidence}
 
     def predict(self, texts: Sequence[ModelInput]) -> Scores:
-        """Probabilities, texts by `labels`."""
+        """Probabilities, texts by `labels`. Without `gives_confidence`, 1 for each label given and 0 for the rest."""
         texts = [texts] if isinstance(texts, str) else list(texts)
-        return self._probabilities(self.logits(texts)) if texts else np.empty((0, len(self.labels)))
+        if not texts:
+            return np.empty((0, len(self.labels)))
+        logits = self.logits(texts)
+        if self.gives_confidence:
+            return self._probabilities(logits)
+        leads = np.array([self._past_threshold(row) for row in logits])
+        return (leads > 0).astype(np.float64) if self.multi_label else np.eye(len(self.labels))[leads.argmax(1)]
 
     def answer(
         self, inputs: Sequence[ModelInput], expected: Sequence[str] | None = None, *, exact: bool = False

@@ -63,6 +63,7 @@ class EstimatorClassifier(Classifier):
         self._classes = [str(i) if self.multi_label else label_name(x) for i, x in enumerate(estimator.classes_)]
         self.labels = read_head(name, self._classes, options).labels
         self._method = next((m for m in ("predict_proba", "decision_function") if hasattr(estimator, m)), "predict")
+        self.gives_confidence = self._method == "predict_proba"
         if self._method == "predict":
             log.info("%s gives labels only, so the search can't tell how near a flip is and will find less.", name)
 

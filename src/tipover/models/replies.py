@@ -121,7 +121,7 @@ class ReplyClassifier(Classifier):
 
     def _bare(self, labels: list[str]) -> Shares:
         if not self._labels_only:
-            self._labels_only = True
+            self._labels_only, self.gives_confidence = True, False
             log.info("%s gives labels only, so the search can't tell how near a flip is and will find less.", self.name)
         return dict.fromkeys(labels, 1.0)
 

@@ -23,8 +23,11 @@ def coloured(text: str, words: Sequence[Word], scores: Sequence[float]) -> Text:
     return line.append(printable(text[position:]))
 
 
-def show_attribution(text: str, label: str, confidence: float, words: Sequence[Word], scores: Sequence[float]) -> None:
-    out.print(Text.assemble((printable(label), "bold"), f" ({confidence:.1%})"), soft_wrap=True)
+def show_attribution(
+    text: str, label: str, confidence: float | None, words: Sequence[Word], scores: Sequence[float]
+) -> None:
+    share = "" if confidence is None else f" ({confidence:.1%})"
+    out.print(Text.assemble((printable(label), "bold"), share), soft_wrap=True)
     out.print(coloured(text, words, scores), soft_wrap=True)
     out.print()
     # The list also serves where there are no colours.

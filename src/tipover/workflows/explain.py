@@ -16,11 +16,14 @@ from tipover.models.options import ModelOptions
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
-    """A positive score speaks for `label`, the model's answer. It read `text[:visible]`; later words score 0."""
+    """A positive score speaks for `label`, the model's answer. It read `text[:visible]`; later words score 0.
+
+    `confidence` is None if the model has no probabilities.
+    """
 
     text: str
     label: str
-    confidence: float
+    confidence: float | None
     words: tuple[Word, ...]
     scores: tuple[float, ...]
     visible: int
@@ -54,4 +57,5 @@ def explain_text(
     if len(seen) < len(words):
         log.warning("The text is too long for the model: its last %d words are not scored.", len(words) - len(seen))
     scores = (*found.scores, *[0.0] * (len(words) - len(seen)))
-    return Explanation(text, answer.label, answer.confidence, words, scores, visible, found.diagnostics)
+    confidence = answer.confidence if classifier.gives_confidence else None
+    return Explanation(text, answer.label, confidence, words, scores, visible, found.diagnostics)
