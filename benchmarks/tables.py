@@ -61,7 +61,7 @@ def _relations(task: str, outcome: Outcome, verdicts: dict[str, list[bool]]) -> 
 
 
 def _audited(pairs: list[Pair], verdicts: dict[str, list[bool]]) -> tuple[int, str]:
-    """The interval resamples seeds: the failures of one seed tend to stand or fall together."""
+    """The interval counts each seed once: the failures of one seed tend to stand or fall together."""
     judged = [pair for pair in pairs if pair.id in verdicts]
     valid, seen = Counter(pair.row for pair in judged if verdicts[pair.id][0]), Counter(pair.row for pair in judged)
     kinds = Counter((valid[row], count) for row, count in seen.items())

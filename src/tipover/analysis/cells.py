@@ -41,7 +41,7 @@ def percent_columns(name: str, measured: dict[str, Any]) -> dict[str, float | No
     """A rate with its interval, as summary.json has it, in three columns."""
     values = (measured["rate"], *(measured["ci"] or (None, None)))
     names = (name, f"{name}_low", f"{name}_high")
-    return {name: None if x is None else round(100.0 * x, 2) for name, x in zip(names, values, strict=True)}
+    return {name: None if x is None else 100.0 * x for name, x in zip(names, values, strict=True)}
 
 
 def _cell(scan: Measured, operator: str, calibration: Calibration) -> Cell:
@@ -52,11 +52,11 @@ def _cell(scan: Measured, operator: str, calibration: Calibration) -> Cell:
         **Place(scan.dataset, scan.model, scan.explainer, operator)._asdict(),
         **percent_columns("asr_pre", found["success_before_gate"]),
         **percent_columns("asr_post", found["success_after_gate"]),
-        "asr_calibrated": round(100 * retained / variants, 2) if variants else None,
+        "asr_calibrated": 100 * retained / variants if variants else None,
         "seeds": seeds,
         **{name: found[name] for name in ("variants", "flips", "verified")},
         "not_made": sum(found["problems"].values()),
         "seconds": found["seconds"],
         "seconds_to_first_failure": found["seconds_to_first_failure"],
-        "explaining_seconds": round(scan.explaining_seconds, 2),
+        "explaining_seconds": scan.explaining_seconds,
     }

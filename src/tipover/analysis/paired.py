@@ -54,7 +54,7 @@ def paired_shares(pairs: Iterable[tuple[bool, bool]]) -> dict[str, Any]:
         rate, phi = (only_new - only_old) / total, _correlation(both, only_old, only_new, counts[False, False])
         below = _combined(new["rate"] - new["ci"][0], old["ci"][1] - old["rate"], phi)
         above = _combined(new["ci"][1] - new["rate"], old["rate"] - old["ci"][0], phi)
-        difference = {"rate": round(rate, 4), "ci": [round(rate - below, 4), round(rate + above, 4)]}
+        difference = {"rate": rate, "ci": [rate - below, rate + above]}
     sides = {"rows": total, "both": both, "only_old": only_old, "only_new": only_new, "old": old, "new": new}
     return sides | {"difference": difference, "p": float(f"{p:.3g}"), "significant": p < ALPHA}
 

@@ -15,7 +15,7 @@ _SIZES = ((0.8, "large"), (0.5, "medium"), (0.2, "small"), (0.0, "negligible"))
 #: 200,000 resamples, so that the bounds are steady in their second decimal.
 _BLOCKS, _RESAMPLES_A_BLOCK = 40, 5000
 _MOST_ENUMERATED = 13
-#: Differences of rounded rates are rounded again, or equal ones would not tie.
+#: Differences are cut to this, or floating point would keep equal ones from tying.
 _DECIMALS = 9
 
 

@@ -14,6 +14,7 @@ from tests.workflows.scanning.toys import Reviewer, Shout, reviews, scan, summar
 from tipover.engine.store import FORMAT_VERSION, open_store
 
 SAMPLE = Path(__file__).parent / "samples/run-1"
+_OF_VARIANTS = ("success_before_gate", "success_after_gate")
 
 
 @pytest.fixture
@@ -23,8 +24,14 @@ def old(tmp_path):
 
 
 def holds(new, stored):
-    """Later versions may add keys."""
-    return all(holds(new[key], stored[key]) for key in stored) if isinstance(stored, dict) else new == stored
+    """Later versions may add keys, and give more decimals. Intervals of shares of variants are worked out afresh."""
+    if isinstance(stored, dict):
+        return all(
+            holds(new[key], {"rate": old["rate"]} if key in _OF_VARIANTS else old) for key, old in stored.items()
+        )
+    if isinstance(stored, list):
+        return len(new) == len(stored) and all(map(holds, new, stored))
+    return new == stored or (isinstance(stored, float) and round(new, 4) == stored)
 
 
 def test_a_run_of_format_1_opens_whole_and_writes_the_same_files(old):

@@ -179,8 +179,7 @@ def judge(test: Test, leads: Sequence[float], hits: int, control_hits: int, test
     high = float(betaincinv(hits + 1, rows - hits, 1 - tail)) if hits < rows else 1.0
     effect, control = hits / rows, control_hits / rows
     confirmed = p < ALPHA and low > control and (hits - control_hits) / rows >= SMALLEST_GAIN
-    ci = (round(low, 4), round(high, 4))
-    return Effect(test, rows, round(effect, 4), round(control, 4), ci, float(f"{p:.2g}"), confirmed)
+    return Effect(test, rows, effect, control, (low, high), float(f"{p:.2g}"), confirmed)
 
 
 def _example(test: Test, pair: Pair, after: Answer) -> Example:

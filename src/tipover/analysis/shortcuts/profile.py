@@ -103,7 +103,7 @@ def _groups(uses: Sequence[_Use], names: Sequence[str | None], total: int) -> tu
         if name:
             words[name][use.word.text.lower()] += 1
     groups = (
-        WordGroup(name, own.total(), round(own.total() / total, 4), tuple(own.most_common(_WORDS_SHOWN)))
+        WordGroup(name, own.total(), own.total() / total, tuple(own.most_common(_WORDS_SHOWN)))
         for name, own in words.items()
     )
     return tuple(sorted(groups, key=lambda group: (-group.count, group.name)))

@@ -139,7 +139,7 @@ def _shortcut(suspicion: Suspicion, tests: tuple[Effect, Effect], prevalence: fl
         reason=suspicion.reason,
         kind=cue.kind,
         place=cue.place,
-        prevalence=round(prevalence, 4),
+        prevalence=prevalence,
         test=best.test,
         rows=best.rows,
         examples=best.examples,

@@ -47,7 +47,7 @@ def explainer_table(scans: Sequence[Measured]) -> Table:
 
 def success_table(cells: Sequence[Cell]) -> Table:
     columns = [*Place._fields, "seeds", "variants", "verified", *_RATES]
-    note = "Per cent of variants that flip the model, and that also pass the gate. Intervals resample seeds."
+    note = "Per cent of variants that flip the model, and that also pass the gate. Intervals count each seed once."
     return Table("success", "Success before and after the gate", note, columns, _picked(cells, columns))
 
 
@@ -59,7 +59,7 @@ def timing_table(cells: Sequence[Cell]) -> Table:
     for names, own in groups.items():
         firsts = [cell["seconds_to_first_failure"] for cell in own if cell["seconds_to_first_failure"] is not None]
         costs = [_per(own, "seconds", "variants"), _per(own, "explaining_seconds", "seeds")]
-        rows.append([*names, len(own), *costs, len(firsts), round(fmean(firsts), 2) if firsts else None])
+        rows.append([*names, len(own), *costs, len(firsts), fmean(firsts) if firsts else None])
     columns = ["explainer", "operator", "cells", "seconds_per_variant", "explaining_per_seed"]
     note = (
         "Seconds to make, ask and verify a variant. Explaining is done once a seed for all operators, and is in no "
@@ -93,10 +93,8 @@ def retained_table(calibration: Calibration) -> Table:
 
 
 def comparison_table(comparisons: Sequence[Comparison], rate: str = "asr_post") -> Table:
-    rows = [
-        _rounded(
-            [c.method, c.baseline, c.n, c.method_mean, c.baseline_mean, c.difference, *_ends(c.ci), c.p, c.d_z, c.size]
-        )
+    rows: list[list[Value]] = [
+        [c.method, c.baseline, c.n, c.method_mean, c.baseline_mean, c.difference, *_ends(c.ci), c.p, c.d_z, c.size]
         for c in comparisons
     ]
     columns = ["method", "baseline", "n", "method_mean", "baseline_mean", "difference", "ci_low", "ci_high"]
@@ -108,8 +106,8 @@ def comparison_table(comparisons: Sequence[Comparison], rate: str = "asr_post") 
 
 
 def ratio_table(ratios: Sequence[Ratio]) -> Table:
-    rows = [
-        _rounded([r.method, r.baseline, r.n, r.method_mean, r.baseline_mean, r.ratio, *_ends(r.ci)]) for r in ratios
+    rows: list[list[Value]] = [
+        [r.method, r.baseline, r.n, r.method_mean, r.baseline_mean, r.ratio, *_ends(r.ci)] for r in ratios
     ]
     columns = ["method", "baseline", "n", "method_mean", "baseline_mean", "ratio", "ci_low", "ci_high"]
     note = (
@@ -125,12 +123,8 @@ def _picked(cells: Iterable[Cell], columns: Sequence[str]) -> list[list[Value]]:
 
 def _per(cells: Sequence[Cell], amount: str, count: str) -> float | None:
     total = sum(cell[count] for cell in cells)
-    return round(sum(cell[amount] for cell in cells) / total, 4) if total else None
+    return sum(cell[amount] for cell in cells) / total if total else None
 
 
 def _ends(interval: tuple[float, float] | None) -> tuple[float | None, float | None]:
     return interval or (None, None)
-
-
-def _rounded(row: Iterable[Value]) -> list[Value]:
-    return [float(f"{value:.6g}") if isinstance(value, float) else value for value in row]
