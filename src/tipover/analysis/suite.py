@@ -10,6 +10,7 @@ from tipover.analysis.failures import json_line
 from tipover.core.errors import DataError
 from tipover.core.hashing import stable_hash
 from tipover.core.records import Failure, ModelInput, Seed
+from tipover.engine import kinds
 from tipover.engine.folder import write_whole
 
 FORMAT_VERSION = 1
@@ -58,7 +59,7 @@ def read_suite(path: Path) -> list[SuiteCase]:
 
 def write_suite(path: Path, cases: Iterable[SuiteCase]) -> None:
     """In an order that depends on the cases alone, with the variants of one text together."""
-    write_whole(path, map(_line, sorted(cases, key=lambda case: (case.original, case.id))))
+    write_whole(path, map(_line, sorted(cases, key=lambda case: (case.original, case.id))), kinds.SUITE)
 
 
 def read_text(path: Path, kind: str, remedy: str) -> str:

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from tipover.cli.options import with_options
-from tipover.core.errors import OptionError
 from tipover.workflows.options import VERIFY_OPTIONS
 
 
@@ -21,8 +20,6 @@ def verify(
 
     from tipover.workflows.verify import verify_pairs
 
-    if out.is_dir() or out.resolve() == Path(pairs).resolve():
-        raise OptionError(f"--out {out} is a folder or the input itself. Name a new file, such as verified.jsonl.")
     judgements = verify_pairs(pairs, out, **options)
     print(f"{sum(judgement.passed for judgement in judgements)} of {len(judgements)} pairs passed.")
     for reason, count in Counter(j.reason.split(" (")[0] for j in judgements if not j.passed).most_common():

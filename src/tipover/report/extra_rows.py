@@ -8,7 +8,7 @@ from pathlib import Path
 from tipover.analysis.extra_rows import ExtraRow
 from tipover.analysis.failures import json_line
 from tipover.core.records import Seed
-from tipover.engine.folder import write_whole
+from tipover.engine.folder import replacing, write_whole
 from tipover.report.spreadsheet import csv_lines
 
 SUFFIXES = (".csv", ".jsonl", ".parquet")
@@ -32,10 +32,8 @@ def export_rows(path: Path, rows: Sequence[ExtraRow], seeds: Mapping[int, Seed])
             import pyarrow
             import pyarrow.parquet
 
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_name(f".{path.name}.partial")
-            pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), partial)
-            partial.replace(path)
+            with replacing(path) as file:
+                pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), file)
 
 
 def _cell(value: object) -> object:

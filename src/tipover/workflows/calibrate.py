@@ -5,10 +5,12 @@ from pathlib import Path
 
 from tipover.analysis.calibration import Calibration, ScoredFlip, calibrate_flips, read_flips
 from tipover.core.errors import RunError
+from tipover.engine import kinds
 from tipover.engine.store import FILE_NAME, open_store
-from tipover.report.study.formats import write_table
+from tipover.report.study.formats import table_files, write_table
 from tipover.report.study.plots import plot_thresholds
 from tipover.report.study.tables import retained_table, threshold_table
+from tipover.workflows.outputs import check_outputs, files_in
 from tipover.workflows.study.layout import scan_folders
 
 
@@ -18,6 +20,7 @@ def calibrate(folder: str | PathLike[str], out: str | PathLike[str] | None = Non
     scans = [root] if (root / FILE_NAME).is_file() else scan_folders(root)
     if not scans:
         raise RunError(f"{folder} holds no run and no study. Name the folder given to --out.")
+    check_outputs(files_in(out, table_files("thresholds", "retained") | {"thresholds.png": kinds.PLOT}))
     calibration = calibrate_flips([flip for scan in scans for flip in _flips(scan)])
     if out is not None:
         for table in (threshold_table(calibration), retained_table(calibration)):

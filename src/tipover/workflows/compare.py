@@ -23,6 +23,7 @@ from tipover.core.records import Failure, Seed
 from tipover.data.cells import label_key
 from tipover.data.options import DataOptions
 from tipover.data.table import read_data
+from tipover.engine import kinds
 from tipover.engine.answers import exact_labels
 from tipover.engine.folder import write_whole
 from tipover.engine.store import open_store
@@ -30,7 +31,7 @@ from tipover.models.load import load_classifier
 from tipover.models.options import ModelOptions
 from tipover.report.comparison import comparison_markdown
 from tipover.workflows.options import INNER_SCAN_OPTIONS
-from tipover.workflows.outputs import PathName, output_file
+from tipover.workflows.outputs import PathName, check_outputs, files_in, named_file, run_files
 from tipover.workflows.run import Run
 from tipover.workflows.scan import scan
 
@@ -54,7 +55,8 @@ def compare(
     refuse_unknown(options, *INNER_SCAN_OPTIONS.values())
     for group in INNER_SCAN_OPTIONS.values():
         build(group, options)
-    markdown_file = None if markdown is None else output_file("markdown", markdown, data)
+    kept = [*run_files(out, "old"), *run_files(out, "new"), *files_in(out, {"comparison.json": kinds.COMPARISON})]
+    check_outputs(kept, named_file("markdown", markdown, kinds.COMPARE_MARKDOWN), inputs=(old, new, data))
     reading = build(DataOptions, options)
     table = read_data(data, reading)
     # Both at once, so that a wrong name for the second is not told after a scan of the first.
@@ -68,8 +70,8 @@ def compare(
         comparison = _compare(sides[0], sides[1], reading.seed)
         text = json.dumps(comparison.as_json(), indent=2, ensure_ascii=False, allow_nan=False)
         write_whole(folder / "comparison.json", [text, "\n"])
-    if markdown_file:
-        write_whole(markdown_file, [comparison_markdown(comparison)])
+    if markdown:
+        write_whole(markdown, [comparison_markdown(comparison)])
     # A model that can't be tested may still be plainly worse, as a constant one is; it is never as good.
     if comparison.verdict != "worse":
         for name, side in zip(("old", "new"), sides, strict=True):

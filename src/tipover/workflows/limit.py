@@ -7,7 +7,6 @@ from tipover.engine.folder import write_whole
 from tipover.engine.store import open_store
 from tipover.report.markdown import scan_markdown
 from tipover.workflows.limit_options import LimitOptions
-from tipover.workflows.outputs import output_file
 from tipover.workflows.run import Run
 
 
@@ -35,7 +34,7 @@ def hold_to_limit(run: Run, options: LimitOptions) -> None:
             verdict = f"The limit on the failure rate can't be checked: {doubt}."
             problem = RunError(verdict)
     if options.markdown:
-        write_whole(output_file("markdown", options.markdown), [scan_markdown(run.summary, run.failures, verdict)])
+        write_whole(options.markdown, [scan_markdown(run.summary, run.failures, verdict)])
     if problem:
         raise problem
     if verdict:

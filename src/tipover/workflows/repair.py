@@ -20,6 +20,7 @@ from tipover.core.options import build, fixed_options, option_names, refuse_unkn
 from tipover.core.records import Seed
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
+from tipover.engine import kinds
 from tipover.engine.answers import exact_labels
 from tipover.engine.folder import locked
 from tipover.engine.store import open_store
@@ -30,7 +31,7 @@ from tipover.report.console import progress_bar
 from tipover.report.extra_rows import SUFFIXES, export_rows
 from tipover.runtime import plugins
 from tipover.workflows.options import INNER_SCAN_OPTIONS, REPAIR_OPTIONS
-from tipover.workflows.outputs import PathName, output_file
+from tipover.workflows.outputs import PathName, check_outputs, named_file
 from tipover.workflows.repair_folder import RepairFolder, refuse_foreign
 from tipover.workflows.repair_options import RepairOptions
 from tipover.workflows.repair_rows import (
@@ -97,7 +98,8 @@ def repair(model: object, data: object, out: PathName, *, progress: bool = True,
 def _export_file(name: str | None, *inputs: object) -> Path | None:
     if name is not None and Path(name).suffix.lower() not in SUFFIXES:
         raise OptionError(f"--export {name} names no format. End it in {', '.join(SUFFIXES)}.")
-    return None if name is None else output_file("export", name, *inputs)
+    check_outputs(named_file("export", name, kinds.EXTRA_ROWS), inputs=inputs)
+    return None if name is None else Path(name).expanduser()
 
 
 class _Job:

@@ -14,6 +14,7 @@ from tipover.core.options import build, refuse_unknown
 from tipover.data.cells import label_key
 from tipover.data.labels import match_labels
 from tipover.data.options import DataOptions
+from tipover.engine import kinds
 from tipover.engine.answers import exact_labels
 from tipover.engine.folder import write_whole
 from tipover.models.load import load_classifier
@@ -22,7 +23,7 @@ from tipover.report.console import progress_bar
 from tipover.report.junit import junit_xml
 from tipover.report.markdown import replay_markdown
 from tipover.runtime.clock import Stopwatch
-from tipover.workflows.outputs import PathName, output_file
+from tipover.workflows.outputs import PathName, check_outputs, named_file
 
 
 def replay(
@@ -46,12 +47,17 @@ def replay(
     renamed = build(DataOptions, {"label_map": label_map}).label_map or {}
     if update_baseline and baseline is None:
         raise OptionError("--update-baseline needs --baseline FILE, the file to write.")
-    baseline_file = None if baseline is None else output_file("baseline", baseline, suite)
-    junit_file = None if junit is None else output_file("junit", junit, suite, baseline)
-    markdown_file = None if markdown is None else output_file("markdown", markdown, suite, baseline, junit)
+    check_outputs(
+        named_file("baseline", baseline if update_baseline else None, kinds.BASELINE),
+        named_file("junit", junit, kinds.JUNIT),
+        named_file("markdown", markdown, kinds.REPLAY_MARKDOWN),
+        inputs=(model, suite, None if update_baseline else baseline),
+    )
+    baseline_file = None if baseline is None else Path(baseline).expanduser()
     cases = read_cases(Path(suite).expanduser())
-    # An update reads the old file too, so that it never writes over something else.
-    known = read_baseline(baseline_file) if baseline_file and (baseline_file.exists() or not update_baseline) else {}
+    # An update reads the old file too, so that it never writes over a newer format.
+    fresh = update_baseline and not (baseline_file and baseline_file.exists() and baseline_file.stat().st_size)
+    known = read_baseline(baseline_file) if baseline_file and not fresh else {}
 
     classifier, watch = load_classifier(model, loading), Stopwatch()
     outcomes = _answer(classifier, cases, renamed, progress)
@@ -63,10 +69,10 @@ def replay(
         log.info("Known failures recorded in %s: %d.", baseline_file, len(known))
     excused = tuple(replace(outcome, known=tuple(known.get(outcome.case.id, ()))) for outcome in outcomes)
     result = Replay(classifier.name, Path(suite).stem, excused, watch.seconds)
-    if junit_file:
-        write_whole(junit_file, [junit_xml(result)])
-    if markdown_file:
-        write_whole(markdown_file, [replay_markdown(result)])
+    if junit:
+        write_whole(junit, [junit_xml(result)])
+    if markdown:
+        write_whole(markdown, [replay_markdown(result)])
     return result
 
 

@@ -12,6 +12,7 @@ from tipover.analysis.findings import read_shortcuts
 from tipover.analysis.shortcuts.records import Shortcut, shortcuts_json
 from tipover.analysis.summary import summarise
 from tipover.core.records import Failure
+from tipover.engine import kinds
 from tipover.engine.folder import write_whole
 from tipover.engine.store import Store, open_store
 from tipover.report.html.page import framed
@@ -69,8 +70,8 @@ def load_run(folder: str | PathLike[str]) -> Run:
 
 def write_outputs(store: Store, folder: Path) -> None:
     """Everything in the folder is written from the store. The caller holds the lock."""
-    write_whole(folder / "failures.jsonl", map(failure_line, read_failures(store)))
+    write_whole(folder / "failures.jsonl", map(failure_line, read_failures(store)), kinds.FAILURES)
     write_whole(folder / "shortcuts.json", [shortcuts_json(read_shortcuts(store)), "\n"])
     summary = summarise(store)
     write_whole(folder / "summary.json", [json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False), "\n"])
-    write_whole(folder / "report.html", run_page(store, summary))
+    write_whole(folder / "report.html", run_page(store, summary), kinds.RUN_PAGE)

@@ -15,6 +15,7 @@ from tipover.core.events import log, no_progress
 from tipover.core.options import build, refuse_unknown
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
+from tipover.engine import kinds
 from tipover.engine.driver import Driver
 from tipover.engine.folder import locked
 from tipover.engine.results import ERRED, Case
@@ -26,7 +27,7 @@ from tipover.workflows.labelling import Labelling
 from tipover.workflows.limit import hold_to_limit
 from tipover.workflows.limit_options import LimitOptions
 from tipover.workflows.options import SCAN_OPTIONS
-from tipover.workflows.outputs import output_file
+from tipover.workflows.outputs import check_outputs, named_file, run_files
 from tipover.workflows.planning import make_plan, make_toolkit, missing_helpers
 from tipover.workflows.resuming import begin_or_resume
 from tipover.workflows.run import Run, write_outputs
@@ -44,8 +45,8 @@ def scan(
     refuse_unknown(options, *SCAN_OPTIONS.values())
     for group in SCAN_OPTIONS.values():
         build(group, options)
-    if markdown := options.get("markdown"):
-        output_file("markdown", markdown, data)
+    markdown = named_file("markdown", options.get("markdown") or None, kinds.SCAN_MARKDOWN)
+    check_outputs(run_files(out), markdown, inputs=(model, data))
     run = Run(tempfile.mkdtemp(prefix="tipover-") if out is None else out)
     if out is None:
         weakref.finalize(run, shutil.rmtree, run.folder, ignore_errors=True)

@@ -7,8 +7,9 @@ from tipover.analysis.failures import read_failures
 from tipover.analysis.suite import case_of, read_suite, write_suite
 from tipover.analysis.verdicts import read_verdicts
 from tipover.core.events import log
+from tipover.engine import kinds
 from tipover.engine.store import open_store
-from tipover.workflows.outputs import PathName, output_file
+from tipover.workflows.outputs import PathName, check_outputs, named_file
 from tipover.workflows.run import Run
 
 
@@ -29,8 +30,10 @@ def make_suite(run: Run | PathName, out: PathName) -> SuiteChange:
     # From the store, as a Run that was read before a review would still list the rejected failures.
     with open_store(run.folder if isinstance(run, Run) else Path(run).expanduser()) as store:
         found, verdicts = list(map(case_of, read_failures(store))), read_verdicts(store)
-    path = output_file("out", out)
-    before = {case.id: case for case in read_suite(path)} if path.exists() else {}
+    path = Path(out).expanduser()
+    # Reading comes first, since it can tell which line of a suite is damaged.
+    before = {case.id: case for case in read_suite(path)} if path.is_file() else {}
+    check_outputs(named_file("out", path, kinds.SUITE))
     cases = {name: case for name, case in before.items() if verdicts.get(name) != "rejected"}
     texts = {case.inputs for case in cases.values()}
     for case in found:

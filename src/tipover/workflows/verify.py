@@ -1,7 +1,6 @@
 """The gate, on anyone's pairs."""
 
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from tipover.analysis.failures import json_line
@@ -10,10 +9,12 @@ from tipover.core.events import no_progress
 from tipover.core.options import build, refuse_unknown
 from tipover.core.records import Judgement, Variant
 from tipover.data.pairs import read_pairs
+from tipover.engine import kinds
 from tipover.engine.folder import write_whole
 from tipover.report.console import progress_bar
 from tipover.verify.options import GateOptions
 from tipover.workflows.options import VERIFY_OPTIONS
+from tipover.workflows.outputs import check_outputs, named_file
 from tipover.workflows.planning import make_gate, make_toolkit
 
 _CHUNK_PAIRS = 64
@@ -24,6 +25,7 @@ def verify_pairs(
 ) -> list[Judgement]:
     """One judgement for each pair, in order: a list of (original, variant), or a table with those columns."""
     refuse_unknown(options, *VERIFY_OPTIONS.values())
+    check_outputs(named_file("out", out, kinds.VERIFIED), inputs=[pairs])
     gate = make_gate(build(GateOptions, options), make_toolkit(options))
     texts = read_pairs(pairs)
     judgements: list[Judgement] = []
@@ -37,5 +39,5 @@ def verify_pairs(
             {"original": original, "variant": variant, "passed": j.passed, "scores": j.scores, "reason": j.reason}
             for (original, variant), j in zip(texts, judgements, strict=True)
         )
-        write_whole(Path(out), map(json_line, records))
+        write_whole(out, map(json_line, records), kinds.VERIFIED)
     return judgements

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tipover.engine import kinds
+from tipover.engine.contents import Kind
 from tipover.engine.folder import write_whole
 from tipover.report.console import out, printable
 from tipover.report.spreadsheet import csv_lines
@@ -32,6 +34,12 @@ class Table:
     note: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Value]]
+
+
+def table_files(*names: str) -> dict[str, Kind]:
+    """What `write_table` writes for tables of these names."""
+    formats = {"csv": kinds.TABLE_CSV, "md": kinds.TABLE_MARKDOWN, "tex": kinds.TABLE_LATEX}
+    return {f"{name}.{suffix}": kind for name in names for suffix, kind in formats.items()}
 
 
 def write_table(table: Table, folder: Path) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from tipover.analysis.calibration import DEFAULTS, Calibration
 from tipover.analysis.statistics import Comparison
+from tipover.engine.folder import replacing
 from tipover.models.extras import import_extra
 from tipover.report.console import printable
 from tipover.report.study.formats import Table
@@ -97,5 +98,5 @@ def _figure(path: Path, rows: int, columns: int, inches: tuple[float, float] = _
     ):
         figure = Figure(figsize=(inches[0] * columns, inches[1] * rows), layout="constrained")
         yield list(figure.subplots(rows, columns, squeeze=False).flat)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        figure.savefig(path, dpi=110)
+        with replacing(path) as file:
+            figure.savefig(file, format="png", dpi=110, metadata={"Software": "tipover"})

@@ -9,13 +9,28 @@ from typing import Any
 from tipover.analysis.calibration import calibrate_flips
 from tipover.analysis.cells import Measured, make_cells, rates_of
 from tipover.analysis.statistics import compare_cells, headline_ratios
-from tipover.engine.folder import write_whole
+from tipover.engine import kinds
+from tipover.engine.folder import LOCK_FILE, remove, write_whole
 from tipover.report.documents import write_json
 from tipover.report.spreadsheet import csv_lines
 from tipover.report.study import plots, tables
-from tipover.report.study.formats import write_table
+from tipover.report.study.formats import table_files, write_table
+from tipover.workflows.outputs import Output, files_in
 from tipover.workflows.study.layout import CELLS_FILE, FORMAT_VERSION, PLOTS, SUMMARY_FILE, TABLES
 from tipover.workflows.study.page import write_study_page
+
+_TABLE_NAMES = ("accuracy", "explainers", "thresholds", "retained", "success", "timing", "ratios", "comparisons")
+_PLOT_NAMES = ("explainers", "thresholds", "success", "comparisons")
+
+
+def study_files(folder: Path) -> list[Output]:
+    """What `write_study` writes."""
+    top = {SUMMARY_FILE: kinds.STUDY, CELLS_FILE: kinds.CELLS, "report.html": kinds.STUDY_PAGE, LOCK_FILE: None}
+    return [
+        *files_in(folder, top),
+        *files_in(folder / TABLES, table_files(*_TABLE_NAMES)),
+        *files_in(folder / PLOTS, {f"{name}.png": kinds.PLOT for name in _PLOT_NAMES}),
+    ]
 
 
 def write_study(
@@ -47,10 +62,12 @@ def write_study(
     }
     drawn = {}
     for name, (draw, content) in drawings.items():
-        (path := folder / PLOTS / f"{name}.png").unlink(missing_ok=True)
+        path = folder / PLOTS / f"{name}.png"
         if content:
             draw(content, path)
             drawn[name] = f"{PLOTS}/{path.name}"
+        else:
+            remove(path, kinds.PLOT)
     summary = {
         "format_version": FORMAT_VERSION,
         "version": version("tipover"),

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tipover.core.errors import RunError
+from tipover.engine import kinds
 from tipover.engine.folder import write_whole
 from tipover.report.documents import read_json
 from tipover.report.html.study import study_page
@@ -19,4 +20,4 @@ def write_study_page(folder: Path) -> None:
         raise RunError(f"{path} has format {version}, and this tipover reads up to {FORMAT_VERSION}. Upgrade tipover.")
     scans = [(cell["dataset"], cell["model"], cell["explainer"]) for cell in summary["cells"]]
     reports = {scan: (scan_folder(Path(), *scan) / "report.html").as_posix() for scan in scans}
-    write_whole(folder / "report.html", study_page(summary, reports))
+    write_whole(folder / "report.html", study_page(summary, reports), kinds.STUDY_PAGE)

@@ -19,12 +19,13 @@ from tipover.report.documents import read_json
 from tipover.report.study.formats import show_table
 from tipover.runtime.options import MachineOptions
 from tipover.workflows.options import STUDY_OPTIONS
+from tipover.workflows.outputs import check_outputs, run_files
 from tipover.workflows.scan import scan
 from tipover.workflows.study.checking import Checked, check_jobs
 from tipover.workflows.study.config import read_jobs
 from tipover.workflows.study.layout import model_folder, scan_folder
 from tipover.workflows.study.options import StudyOptions
-from tipover.workflows.study.outputs import write_study
+from tipover.workflows.study.outputs import study_files, write_study
 from tipover.workflows.study.plan import plan_table
 from tipover.workflows.train import HOLDOUT_FILE, RECORD_FILE, train
 
@@ -56,7 +57,11 @@ def study(config: object, out: str | PathLike[str], *, progress: bool = True, **
     machine = {
         name: options[name] for name in option_names(MachineOptions, RayOptions) if options.get(name) is not None
     }
-    jobs = check_jobs(read_jobs(config, Path(own.data).expanduser(), machine), folder, dry_run=own.dry_run)
+    wanted = read_jobs(config, Path(own.data).expanduser(), machine)
+    scans = [scan_folder(folder, job.dataset, job.model, name) for job in wanted for name in job.explainers]
+    inputs = [config, *(job.source for job in wanted), *(job.data for job in wanted)]
+    check_outputs(study_files(folder), *map(run_files, scans), inputs=inputs)
+    jobs = check_jobs(wanted, folder, dry_run=own.dry_run)
     plan = plan_table(jobs)
     if progress or own.dry_run:
         show_table(plan)
