@@ -65,6 +65,32 @@ def test_a_multi_label_function_decides_on_a_set(reply):
     assert always(reply, multi_label=True).answer(["text"])[0].label == "a + b"
 
 
+def spam_shares(text):
+    return {"ham": 0.3, "spam": 0.7} if "free" in text else {"ham": 0.7, "spam": 0.3}
+
+
+def test_a_threshold_is_for_the_second_key_of_a_dict_whose_order_stays():
+    classifier = load(lambda texts: [spam_shares(text) for text in texts], threshold=0.8)
+    assert [answer.label for answer in classifier.answer(["free", "hello"])] == ["ham", "ham"]
+    assert always({1: 0.7, 0: 0.3}, threshold=0.8).answer(["a"])[0].label == "0"
+
+
+@pytest.mark.parametrize("shape", [dict, lambda pairs: [{"label": label, "score": score} for label, score in pairs]])
+def test_a_threshold_asks_for_its_label_if_replies_are_ranked(shape):
+    def ranked(texts):
+        return [shape(sorted(spam_shares(text).items(), key=lambda pair: -pair[1])) for text in texts]
+
+    with pytest.raises(OptionError, match="which of ham and spam"):
+        load(ranked, threshold=0.8).answer(["free", "hello"])
+    answers = load(ranked, threshold=0.8, labels="spam,ham").answer(["free", "hello"])
+    assert [answer.label for answer in answers] == ["spam", "spam"]
+
+
+def test_a_threshold_on_bare_labels_is_refused():
+    with pytest.raises(OptionError, match="gives none"):
+        always("a", labels="a,b", threshold=0.8)
+
+
 def test_pairs_arrive_as_tuples():
     classifier = load(lambda pairs: [str(first == second) for first, second in pairs])
     assert classifier.fingerprint()

@@ -59,9 +59,9 @@ class Classifier(ABC):
         texts = [texts] if isinstance(texts, str) else list(texts)
         if not texts:
             return np.empty((0, len(self.labels)))
-        logits = self.logits(texts)
+        logits, probabilities = self._logits_and_probabilities(texts)
         if self.gives_confidence:
-            return self._probabilities(logits)
+            return probabilities
         leads = np.array([self._past_threshold(row) for row in logits])
         return (leads > 0).astype(np.float64) if self.multi_label else np.eye(len(self.labels))[leads.argmax(1)]
 
@@ -71,11 +71,11 @@ class Classifier(ABC):
         """Decisions, with the margin of each `expected` label, or else of the decision itself."""
         if not inputs:
             return []
-        logits = self.logits(inputs, exact=exact)
+        logits, probabilities = self._logits_and_probabilities(inputs, exact=exact)
         if not np.isfinite(logits).all():
             raise ValueError(f"{self.name} answered with a score that is not a finite number")
         answers = []
-        for i, (row, shares) in enumerate(zip(logits, self._probabilities(logits), strict=True)):
+        for i, (row, shares) in enumerate(zip(logits, probabilities, strict=True)):
             leads = self._past_threshold(row)
             label = self._decide(leads)
             confidence = np.where(leads > 0, shares, 1 - shares).min() if self.multi_label else shares[leads.argmax()]
@@ -96,6 +96,11 @@ class Classifier(ABC):
             weights[np.argmax(np.where(np.arange(len(logits)) == own, -np.inf, logits))] = -1
             weights[own] = 1
         return weights
+
+    def _logits_and_probabilities(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> tuple[Scores, Scores]:
+        """For a model to override if it does not decide by its probabilities."""
+        logits = self.logits(inputs, exact=exact)
+        return logits, self._probabilities(logits)
 
     def _past_threshold(self, logits: Scores) -> Scores:
         if self.threshold == 0.5:

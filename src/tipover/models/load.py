@@ -6,10 +6,12 @@ from typing import Any
 
 from tipover.core.classifier import Classifier
 from tipover.core.errors import ModelError, OptionError
+from tipover.core.events import log
 from tipover.core.options import flag
 from tipover.models import estimator
 from tipover.models.function import FunctionClassifier
 from tipover.models.options import ModelOptions
+from tipover.models.replies import ReplyClassifier
 from tipover.runtime import plugins
 from tipover.runtime.clock import loading
 from tipover.runtime.hub import locate
@@ -24,11 +26,21 @@ def load_classifier(source: object, options: ModelOptions) -> Classifier:
         named = isinstance(source, str | os.PathLike)
         classifier = _open(str(source), options) if named else _adapt(source, "", options)
     if options.threshold is not None:
-        if not classifier.multi_label and len(classifier.labels) != 2:
-            raise OptionError(f"--threshold needs two labels or a multi-label model. {classifier.name} has neither.")
-        classifier.threshold = options.threshold
+        _set_threshold(classifier, options.threshold)
     _refuse_unmet(classifier, options, f"does not apply to {classifier.name}. Leave it out.")
     return classifier
+
+
+def _set_threshold(classifier: Classifier, threshold: float) -> None:
+    if isinstance(classifier, ReplyClassifier):
+        classifier.prepare_for_threshold()
+    if not classifier.gives_confidence:
+        raise OptionError(f"--threshold is a probability, and {classifier.name} gives none. Leave it out.")
+    if not classifier.multi_label:
+        if len(classifier.labels) != 2:
+            raise OptionError(f"--threshold needs two labels or a multi-label model. {classifier.name} has neither.")
+        log.info("The answer is %s where its probability is above %g.", classifier.labels[1], threshold)
+    classifier.threshold = threshold
 
 
 def _refuse_unmet(classifier: Classifier, options: ModelOptions, complaint: str) -> None:

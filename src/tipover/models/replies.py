@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tipover.core.classifier import LABEL_JOINER, NO_LABELS, Classifier, Scores
-from tipover.core.errors import ModelError, TipoverError
+from tipover.core.errors import ModelError, OptionError, TipoverError
 from tipover.core.events import log
 from tipover.core.records import Answer, ModelInput
 from tipover.models.options import ModelOptions
@@ -22,6 +22,7 @@ Shares = dict[str, float]
 SAMPLE_TEXTS = ("The kettle boils quickly and looks lovely.", "Shares fell 4% after the app crashed. What a mess!")
 
 _SMALLEST_SHARE = 1e-20
+_NUMBERED_LABELS = (("0", "1"), ("LABEL_0", "LABEL_1"), ("False", "True"))
 
 
 def to_logits(shares: Scores, *, multi_label: bool) -> Scores:
@@ -41,6 +42,9 @@ class ReplyClassifier(Classifier):
         self.name, self.multi_label = name, options.multi_label
         self._given = self._known = options.labels
         self._labels_only = self._warned_of_sum = False
+        #: Whether replies list their labels by score, so that their order tells nothing about the model.
+        self._ranked = False
+        self._order_matters = False
 
     @abstractmethod
     def _replies(self, inputs: Sequence[ModelInput]) -> Sequence[Any]:
@@ -52,10 +56,23 @@ class ReplyClassifier(Classifier):
             _ = self._probe
         return self._known
 
+    def prepare_for_threshold(self) -> None:
+        """A threshold is for the second of two labels, so from here on it must be known which that is."""
+        _ = self._probe
+        if self._given or self.multi_label or len(self._known) != 2:
+            return
+        if (numbered := tuple(sorted(self._known))) in _NUMBERED_LABELS:
+            self._known = numbered
+        else:
+            self._order_matters = True
+            self._check_order()
+
     def logits(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> Scores:
         rows = [self._read(reply) for reply in self._replies(inputs)]
         for row in rows:
             self._learn(list(row))
+            self._ranked |= len(row) == 2 and tuple(row) != self._known
+        self._check_order()
         shares = np.array([[row.get(label, 0.0) for label in self._known] for row in rows])
         return to_logits(shares.reshape(len(rows), len(self._known)), multi_label=self.multi_label)
 
@@ -88,6 +105,13 @@ class ReplyClassifier(Classifier):
             self._known = known
         return replies
 
+    def _check_order(self) -> None:
+        if self._order_matters and self._ranked:
+            raise OptionError(
+                f"{self.name} does not say which of {' and '.join(sorted(self._known))} is its second label, "
+                "the one that --threshold is for. Name both with --labels, and that one last."
+            )
+
     def _learn(self, labels: list[str]) -> None:
         new = [label for label in labels if label not in self._known]
         if new and self._given:
@@ -113,7 +137,9 @@ class ReplyClassifier(Classifier):
             if all(isinstance(item, Real) for item in reply) and len(self._given) in (0, len(reply)):
                 return self._checked(dict(zip(self._given or map(str, range(len(reply))), reply, strict=True)))
             with suppress(KeyError, TypeError):
-                return self._checked({str(item["label"]): item["score"] for item in reply})
+                shares = {str(item["label"]): item["score"] for item in reply}
+                self._ranked = True
+                return self._checked(shares)
         raise ModelError(
             f"{self.name} answered {repr(reply)[:60]}. For each text, return a label or a {{label: probability}} dict; "
             "for several labels a text, add --multi-label."
