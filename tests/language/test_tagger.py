@@ -1,10 +1,6 @@
-import sys
-from importlib.machinery import ModuleSpec
-from types import SimpleNamespace
-
 import pytest
 
-from tipover.language.tagger import load_tagger, tag_by_rules
+from tipover.language.tagger import tag_by_rules
 
 
 @pytest.mark.parametrize(
@@ -20,27 +16,22 @@ def test_rules_settle_a_class_by_its_neighbours(text, tags):
     assert list(tag_by_rules(text).values()) == tags.split()
 
 
-@pytest.fixture
-def spacy_model(monkeypatch):
-    def install(load):
-        module = SimpleNamespace(load=load, __spec__=ModuleSpec("en_core_web_sm", None))
-        monkeypatch.setitem(sys.modules, "en_core_web_sm", module)
-        load_tagger.cache_clear()
-
-    yield install
-    load_tagger.cache_clear()
-
-
-def test_spacy_is_used_where_it_has_a_model(spacy_model):
-    document = SimpleNamespace(char_span=lambda *_, **__: SimpleNamespace(root=SimpleNamespace(pos_="INTJ")))
-    spacy_model(lambda **_: SimpleNamespace(pipe=lambda texts: [document] * len(texts)))
-    tagger = load_tagger()
-    assert (tagger.name, list(tagger.tag(["film"])[0].values())) == ("spaCy en_core_web_sm", ["INTJ"])
+@pytest.mark.parametrize(
+    ("word", "as_noun", "as_verb"),
+    [
+        ("book", "She lost my book", "Please book a table"),
+        ("charge", "There is an extra charge on it", "They charge a fee"),
+        ("plays", "Both of the plays were long", "He plays the piano"),
+        ("update", "The update is late", "It will update tonight"),
+    ],
+)
+def test_one_word_is_a_noun_or_a_verb_by_its_place(word, as_noun, as_verb):
+    tags = [tag for text in (as_noun, as_verb) for own, tag in tag_by_rules(text).items() if own.text == word]
+    assert tags == ["NOUN", "VERB"]
 
 
-def test_a_broken_spacy_leaves_the_rules(spacy_model):
-    def load(**_):
-        raise OSError("built for another version")
-
-    spacy_model(load)
-    assert "en_core_web_sm" not in load_tagger().name
+def test_a_word_that_the_dictionary_lacks_is_tagged_by_its_form():
+    tags = tag_by_rules("The snorkish glimber was blorfing plonkily near Vextor")
+    assert [tags[word] for word in tags if word.text not in ("The", "was", "near")] == [
+        *("ADJ", "NOUN", "VERB", "ADV", "PROPN")
+    ]

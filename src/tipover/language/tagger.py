@@ -1,26 +1,18 @@
 """Parts of speech of English words, as Universal Dependencies tags.
 
-spaCy tags them where one of its English models is installed. Otherwise a dictionary gives the classes that a word
-can have, and its neighbours settle which.
+A dictionary gives the classes that a word can have, and its neighbours settle which.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from importlib import import_module
-from importlib.util import find_spec
 from typing import cast
 
 import regex
 
-from tipover.core.errors import first_line
-from tipover.core.events import log
 from tipover.core.words import Word, split_words
 from tipover.runtime.clock import loading
 
 Tags = dict[Word, str]
-
-_SPACY_MODELS = ("en_core_web_sm", "en_core_web_md", "en_core_web_lg", "en_core_web_trf")
 
 _CLOSED_CLASSES = {
     "DET": "a an the this these those each every some any no another all both either neither",
@@ -42,35 +34,6 @@ _MOSTLY_ADVERBS = regex.compile(r"very|so|too|just|only|still|also|even|well|now
 _POSSESSIVE = regex.compile(r"my|your|his|her|its|our|their|.*'s")
 _BEFORE_A_VERB = regex.compile(r"to|will|would|can|cannot|could|should|may|might|must|do|does|did|please|.*n't")
 _SUFFIXES = {"ADV": "ly", "VERB": "ing|ed|i[sz]es?", "ADJ": "ous|ful|less|ive|[ai]ble|ish|ic|al|y|est"}
-
-
-@dataclass(frozen=True, slots=True)
-class Tagger:
-    name: str
-    tag: Callable[[Sequence[str]], list[Tags]]
-
-
-@cache
-def load_tagger() -> Tagger:
-    with loading():
-        for model in filter(find_spec, _SPACY_MODELS):
-            try:
-                return _spacy_tagger(model)
-            except Exception as error:
-                log.warning("spaCy's %s can't be loaded (%s), so it tags no words.", model, first_line(error))
-    return Tagger("rules", lambda texts: [tag_by_rules(text) for text in texts])
-
-
-def _spacy_tagger(model: str) -> Tagger:
-    pipeline = import_module(model).load(exclude=["ner", "lemmatizer"])
-
-    def tag(texts: Sequence[str]) -> list[Tags]:
-        return [
-            {word: document.char_span(word.start, word.end, alignment_mode="expand").root.pos_ for word in words}
-            for document, words in zip(pipeline.pipe(texts), map(split_words, texts), strict=True)
-        ]
-
-    return Tagger(f"spaCy {model}", tag)
 
 
 def is_function_word(word: str) -> bool:

@@ -10,7 +10,7 @@ from tipover.analysis.shortcuts.markup import find_markup
 from tipover.core.edits import Edit
 from tipover.core.records import Failure
 from tipover.core.words import Span, Word, sentence_around, split_words
-from tipover.language.tagger import load_tagger
+from tipover.language.tagger import tag_by_rules
 
 _WORDS_SHOWN = 8
 _NAME = "NAME"
@@ -34,14 +34,14 @@ def profile_words(failures: Iterable[tuple[Failure, str]], helpers: Helpers) -> 
     """Each failure comes with its language. With no name finder, proper nouns have the entity type NAME."""
     uses = [use for failure, language in failures for use in _uses(failure, language == "en")]
     english = [use for use in uses if use.english]
-    tagger, tags = _tags(english)
+    tags = _tags(english)
     if helpers.find_names:
         entities = helpers.entity_types([(use.text, use.span) for use in english])
     else:
         entities = [_NAME if tag == "PROPN" else None for tag in tags]
     return WordProfile(
         words=len(uses),
-        tagger=tagger,
+        tagger="rules" if english else "",
         parts_of_speech=_groups(english, tags, len(uses)),
         entity_types=_groups(english, entities, len(uses)),
         classes=_groups(uses, [use.label for use in uses], len(uses)),
@@ -72,13 +72,10 @@ def _uses(failure: Failure, english: bool) -> Iterator[_Use]:
                     yield _Use(Word(word.text, start, end), text, label, english)
 
 
-def _tags(uses: Sequence[_Use]) -> tuple[str, list[str]]:
-    if not uses:
-        return "", []
-    tagger, places = load_tagger(), [in_sentence(use.text, use.span) for use in uses]
-    sentences = list(dict.fromkeys(sentence for sentence, _ in places))
-    tagged = dict(zip(sentences, tagger.tag(sentences), strict=True))
-    return tagger.name, [
+def _tags(uses: Sequence[_Use]) -> list[str]:
+    places = [in_sentence(use.text, use.span) for use in uses]
+    tagged = {sentence: tag_by_rules(sentence) for sentence in {sentence for sentence, _ in places}}
+    return [
         next((tag for word, tag in tagged[sentence].items() if word.end > start), "X")
         for sentence, (start, _) in places
     ]
