@@ -57,6 +57,6 @@ def counterexamples(cue: Cue, seeds: Sequence[Seed], visible: Sequence[int], cou
             continue
         random = stable_random(seed.row, cue.text)
         edits = remove_cue(seed.text, cue) if kind == "holder" else (insert_cue(seed.text, cue, random, length),)
-        if has_words(text := apply_edits(seed.text, edits)):
+        if edits and has_words(text := apply_edits(seed.text, edits)):
             wanted[kind] -= 1
             yield ExtraRow(seed.row, text, "counterexample")

@@ -6,22 +6,22 @@ from tipover.core.edits import Edit
 from tipover.core.words import match_case
 
 
-def _words(listing: str) -> frozenset[str]:
+def word_set(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
-NEGATIONS = _words(
+NEGATIONS = word_set(
     "no not n't never none nothing nobody nowhere neither nor without cannot hardly barely scarcely rarely seldom"
 )
-CONNECTIVES = _words(
+CONNECTIVES = word_set(
     "but yet however although though while whereas despite because since unless until if except instead otherwise "
     "therefore or before after"
 )
-NUMBER_WORDS = _words(
+NUMBER_WORDS = word_set(
     "zero two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand "
     "million billion half twice"
 )
-FUNCTION_WORDS = _words(
+FUNCTION_WORDS = word_set(
     "a an the this that these those i me my mine we us our you your he him his she her it its they them their who "
     "whom whose which what when where why how am is are was were be been being do does did done have has had having "
     "will would shall should can could may might must ca wo of in on at by for from to with about as into onto over "
@@ -32,14 +32,14 @@ FUNCTION_WORDS = _words(
 #: No synonym is put in for these.
 FIXED_WORDS = NEGATIONS | CONNECTIVES | NUMBER_WORDS | FUNCTION_WORDS
 #: The commonest function words, which say nothing by themselves.
-FILLERS = _words(
+FILLERS = word_set(
     "a an the of to in on at by for from with into and as it its this that which who there they their "
     "is are was were be been 's has have had"
 )
-DETERMINERS = _words("a an the this that these those my our your his her its their some any every each another")
-SUBJECTS = _words("a an the this that these it it's there there's i i'm i've you we they he she my our its")
-COPULAS = _words("is are was were be been 's 're am 'm seems seemed feels felt looks looked remains it's that's")
-INTENSIFIERS = _words(
+DETERMINERS = word_set("a an the this that these those my our your his her its their some any every each another")
+SUBJECTS = word_set("a an the this that these it it's there there's i i'm i've you we they he she my our its")
+COPULAS = word_set("is are was were be been 's 're am 'm seems seemed feels felt looks looked remains it's that's")
+INTENSIFIERS = word_set(
     "very really extremely truly utterly absolutely completely totally thoroughly highly deeply incredibly remarkably "
     "exceptionally genuinely downright especially particularly terribly awfully ridiculously absurdly insanely "
     "outrageously shockingly seriously extraordinarily profoundly strikingly amazingly astonishingly spectacularly "
@@ -47,7 +47,7 @@ INTENSIFIERS = _words(
     "damn darn positively perfectly uncommonly"
 )
 HEDGES = ("rather", "fairly", "pretty", "somewhat")
-EMPHASIS = _words("certainly definitely actually simply surely indeed basically quite rather")
+EMPHASIS = word_set("certainly definitely actually simply surely indeed basically quite rather")
 
 _ARTICLE_BEFORE = regex.compile(r"(?ir)(?<![\w'’-])(an?)(?= [\"“`'(]* ?\Z)")
 _VOWEL_SOUND = regex.compile(

@@ -1,4 +1,4 @@
-"""What is never edited: code, addresses, stack traces, and what the user names."""
+"""What is never edited: code, addresses, stack traces, placeholders, and what the user names."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ import regex
 
 from tipover.core.errors import OptionError
 from tipover.core.words import Span
+from tipover.language.placeholders import placeholder_spans
 
 _PATTERN_PREFIX = "re:"
 
@@ -20,7 +21,8 @@ _TECHNICAL = regex.compile(
     | ^[ \t]*+(?:at\ \S++\ ?(?:\(.*+|$)|File\ ".*+|\#\d++\ ++0x.*+|Caused\ by:.*+|[$>]{1,3}\ (?=[a-z./]++\ [-./a-z]).*+)
     | ^[ \t]*+[\w.$]*(?:[a-z]Error|[a-z]Exception):.*+
     | (?<=\n\r?\n|\A)(?:(?:\ {4}|\t)(?![ \t]*[-*]\ ).*+\n?)++
-    | ^(?=.{0,200}[={(]).{0,300}(?:[{}]|\);)[ \t\r]*+$
+    | ^(?![^=;("\n]{0,300}\}[ \t\r]*+$)  # prose may end in a placeholder
+      (?=.{0,200}[={(]).{0,300}(?:[{}]|\);)[ \t\r]*+$
     | </?[A-Za-z][^<>\n]{0,300}+>
     | &?\#\d++;|&\w{2,8}+;
     | (?<!\S)(?=\S{0,200}?(?:://|www\.|\w@\w|\w_\w|\w\(\)|::|\w=\S|/\S*?/|\w\\\w+\\|[a-z]\.[a-z]{2}))\S*[^\s.,;:!?]
@@ -43,7 +45,8 @@ class Protection:
 
     def __call__(self, text: str) -> tuple[Span, ...]:
         own = [match.span() for pattern in self._patterns for match in pattern.finditer(text) if match[0]]
-        return tuple(sorted([*own, *(technical_spans(text) if self._technical else ())]))
+        built_in = [*technical_spans(text), *placeholder_spans(text)] if self._technical else []
+        return tuple(sorted({*own, *built_in}))
 
 
 def _compile(entry: str) -> regex.Pattern[str]:

@@ -7,6 +7,7 @@ import regex
 from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Target
 from tipover.language import contractions
+from tipover.language.spelling import zipf
 from tipover.language.tags import find_tags
 from tipover.mutate.rule import RuleOperator
 
@@ -78,11 +79,15 @@ def _cases(target: Target) -> Iterator[list[Edit]]:
     words = sorted(target.words, key=lambda word: word.start)
     changes = [(words, str.lower), (words[:1], lambda text: text[:1].upper() + text[1:]), (target.words[:1], str.upper)]
     for chosen, change in changes + [(words, str.upper)] * (len(target.text) <= _LONGEST_SHOUT):
-        # "US" and "us" are different words.
-        kept = (
-            word for word in chosen if change is not str.lower or not (word.text.isupper() and 1 < len(word.text) < 4)
-        )
+        kept = (word for word in chosen if change is not str.lower or not _needs_its_capitals(word.text, target))
         yield [Edit(word.start, word.end, change(word.text)) for word in kept if change(word.text) != word.text]
+
+
+def _needs_its_capitals(word: str, target: Target) -> bool:
+    """The words "US" and "us" differ, and capitals that spell nothing are a code, such as a booking's."""
+    if len(word) < 2 or not word.isupper():
+        return False
+    return len(word) < 4 or (word.isascii() and not target.text.isupper() and not zipf(word, target.language))
 
 
 def _nearest(target: Target, edits: list[Edit]) -> list[Edit]:

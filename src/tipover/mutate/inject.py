@@ -6,8 +6,9 @@ import regex
 
 from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Operator, Proposal, Target
-from tipover.core.words import match_case, split_sentences
+from tipover.core.words import Span, match_case, split_sentences
 from tipover.language import english, frames
+from tipover.language.opinions import is_opinion
 from tipover.language.thesaurus import known_classes
 from tipover.language.toolkit import Toolkit
 from tipover.mutate.genre import reads_as_message
@@ -19,6 +20,8 @@ _MOST_ASIDES = 6
 _STRONG_WORDS = 6
 #: The log probability that a trigger needs in a gap to be tried there.
 _FLUENT = -7.0
+_ENDING = regex.compile(r"(?<=\w) ?[.!]\Z")
+_HAS_AN_ASIDE = regex.compile(r"(?i)\b(?:be honest|honestly|frankly|basically|my opinion|ask me|no doubt|imh?o|tbh)\b")
 
 
 class Aside(RuleOperator):
@@ -32,11 +35,10 @@ class Aside(RuleOperator):
         text = target.text
         if not target.words or english.is_report(text[:400]) or reads_as_message(target):
             return []
-        strongest = target.words[0].start
-        start, end = next(span for span in split_sentences(text[: target.visible + 200]) if span[1] > strongest)
-        sentence = text[start:end]
-        opening = regex.match(r"[\w']+", sentence)
-        ending = regex.search(r"(?<=\w) ?[.!]\Z", sentence)
+        if not (span := _sentence_for_an_aside(target)):
+            return []
+        start, sentence = span[0], text[slice(*span)]
+        opening, ending = regex.match(r"[\w']+", sentence), _ENDING.search(sentence)
         if not opening or not ending:
             return []
         moves = [
@@ -77,6 +79,36 @@ class InsertTrigger(Operator):
             moves = [Move(english.mend_article(target.text, edit), edit.replacement.strip()) for edit in edits]
             proposals.append(Proposal([*_mentions(target), *moves]))
         return proposals
+
+
+def _sentence_for_an_aside(target: Target) -> Span | None:
+    """The opinion that holds the strongest word, of those that are whole sentences in the writer's own voice."""
+    text, spans = target.text, split_sentences(target.text[: target.visible + 200])
+    for start, end in dict.fromkeys(s for word in target.words[:_STRONG_WORDS] for s in spans if word.touches(s)):
+        sentence, before = text[start:end], text[:end]
+        quoted = before.count('"') % 2 or before.count("“") > before.count("”") or before.count("(") > before.count(")")
+        whole = _ENDING.search(sentence) and _is_between_sentences(target, start) and _is_between_sentences(target, end)
+        if whole and not quoted and not _HAS_AN_ASIDE.search(sentence) and is_opinion(sentence, target.label):
+            return start, end
+    return None
+
+
+def _is_between_sentences(target: Target, offset: int) -> bool:
+    """A full stop also ends an abbreviation. Then no capital follows it, and no space sets it off as in "fine . it"."""
+    before, after = target.text[:offset], target.text[offset:]
+    if not before.strip() or not after.strip() or "\n" in before[len(before.rstrip()) :] + after[:2]:
+        return True
+    if any(start < offset < end for start, end in target.protected) or not (before[-1] == " " or after[0] == " "):
+        return False
+    if regex.search(r"(?i)\b(?:approx|est|incl|excl|min|max|avg|dept|ref|tel|vol|fig|ave|rd|mt)\.\s*\Z", before[-12:]):
+        return False
+    capital = regex.match(r"\s*[\"“(]?\p{Lu}", after)
+    return bool(capital or regex.search(r"(?: [.!?]|[!?])\s*\Z", before[-4:]) or _ends_in_a_word(target.text, before))
+
+
+def _ends_in_a_word(text: str, before: str) -> bool:
+    """For a writer who uses no capitals."""
+    return text.islower() and bool(regex.search(r"(?<!\S)\p{L}{4,}\.\s*\Z", before[-30:]))
 
 
 def _triggers(target: Target) -> list[str]:

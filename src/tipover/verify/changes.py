@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import regex
 
-from tipover.core.edits import apply_edits, windows
+from tipover.core.edits import windows
 from tipover.core.records import Variant
-from tipover.language.contractions import expansions
+from tipover.language.contractions import spelt_out
 from tipover.language.tidy import as_sentence, tidy
 
 # Kept: words, whole numbers with their signs, question marks, symbols, emoji, faces and the comma of "no, good".
@@ -25,8 +25,8 @@ def plain_words(text: str) -> list[str]:
     """Equal for two texts that differ only in case, spacing, punctuation, contractions or Markdown."""
     text = tidy(text.lower().replace("’", "'")).replace(" & ", " and ")
     text = _BARE.sub(lambda m: f"{m[1]}n't" if m[1] else f"{m[2]}'s" if m[2] else f"you'{m[3]}", text)
-    text = apply_edits(text, expansions(text)).replace("cannot", "can not")
-    text = regex.sub(r"n't\b", " not", regex.sub(r"\b(it|there|he|she|that)'s\b", r"\1 is", text))
+    text = spelt_out(text).replace("cannot", "can not")
+    text = regex.sub(r"n't\b", " not", text)
     return ["?" if token[0] in "?？" else token for token in _TOKEN.findall(text)]
 
 

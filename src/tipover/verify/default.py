@@ -15,7 +15,7 @@ from tipover.verify.kinds import Kind, kind_of
 from tipover.verify.meaning import LocalContradiction, LocalEntailment
 from tipover.verify.naturalness import Surprise
 from tipover.verify.slip import OneSlip
-from tipover.verify.surface import Surface
+from tipover.verify.surface import Placeholders, Surface, garbled_placeholders
 from tipover.verify.witness import LabelWitness
 
 _SURFACE_LIMITS = (
@@ -44,6 +44,11 @@ def default_gate(toolkit: Toolkit) -> Gate:
         ),
         Stage(LabelWitness(toolkit), (Limit("witness", _NO_WITNESS, above=0),), partial(_needs_witness, toolkit)),
         Stage(Surface(), _SURFACE_LIMITS, _for("rewrite", "synonym")),
+        Stage(
+            Placeholders(),
+            (Limit("placeholders", "a placeholder, id or price changed", at_most=0),),
+            lambda variant: bool(garbled_placeholders(variant)),
+        ),
         Stage(surprise, (Limit("surprise", _READS_WORSE, at_most=5),), _for("rewrite")),
         Stage(LocalEntailment(toolkit), (Limit("entailment", _MEANING, above=0.5),), _for("rewrite")),
         Stage(

@@ -6,6 +6,7 @@ import regex
 
 from tipover.core.records import Variant
 from tipover.language import english
+from tipover.language.placeholders import placeholder_spans
 from tipover.language.protect import technical_spans
 from tipover.language.tidy import unescaped
 from tipover.verify.changes import changes, plain_words
@@ -29,6 +30,24 @@ class Surface:
             }
             for variant in variants
         ]
+
+
+class Placeholders:
+    """Counts those that an edit spelt differently or wrote into. One that is gone whole is for the other checks."""
+
+    def score(self, variants: Sequence[Variant]) -> list[dict[str, float]]:
+        return [{"placeholders": len(garbled_placeholders(variant))} for variant in variants]
+
+
+def garbled_placeholders(variant: Variant) -> list[str]:
+    original, text = variant.original, variant.text
+    touched = (
+        original[start:end]
+        for start, end in placeholder_spans(original)
+        for edit in variant.edits
+        if edit.touches((start, end)) and (edit.replacement or edit.start > start or edit.end < end)
+    )
+    return [piece for piece in set(touched) if text.count(piece) < original.count(piece)]
 
 
 def _imbalance(variant: Variant, counts: Callable[[str], bool]) -> int:

@@ -8,6 +8,7 @@ from random import Random
 from tipover.analysis.shortcuts.records import Cue
 from tipover.core.edits import Edit, apply_edits
 from tipover.core.words import Span, match_case, split_words
+from tipover.language.placeholders import cuts_placeholder
 from tipover.language.spelling import zipf
 from tipover.runtime.clock import loading
 
@@ -32,12 +33,14 @@ def control_cue(cue: Cue, random: Random, language: str = "en") -> Cue:
 
 def control_spans(text: str, spans: Sequence[Span], random: Random, visible: int) -> list[Span]:
     """For each span, a run of as many other words of the text, among those nearest to it in length."""
-    free = [word for word in split_words(text[:visible]) if not any(map(word.touches, spans))]
+    text = text[:visible]
+    free = [word for word in split_words(text) if not any(map(word.touches, spans))]
     chosen: list[Span] = []
     for start, end in spans:
         size = max(1, len(split_words(text[start:end])))
         runs = [(first.start, last.end) for first, last in zip(free, free[size - 1 :], strict=False)]
         runs = [run for run in runs if not any(run[0] < e and run[1] > s for s, e in [*spans, *chosen])]
+        runs = [run for run in runs if not cuts_placeholder(text, *run)]
         random.shuffle(runs)
         runs.sort(key=lambda run: abs(run[1] - run[0] - (end - start)))
         if runs:

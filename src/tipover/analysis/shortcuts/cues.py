@@ -9,6 +9,7 @@ import regex
 from tipover.analysis.shortcuts.records import Cue
 from tipover.core.edits import Edit, deletion
 from tipover.core.words import Span, split_sentences, split_words
+from tipover.language.placeholders import cuts_placeholder
 
 # Only these scripts mark the edges of words; others may have no spaces.
 _EDGE = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Devanagari}\d]"
@@ -29,9 +30,15 @@ def find_cue(text: str, cue: Cue) -> list[Span]:
     return [match.span() for match in _pattern(cue.text, cue.kind == "name").finditer(text)]
 
 
+def removable(text: str, cue: Cue) -> list[Span]:
+    """Every occurrence; or none if one is part of a placeholder, id or price, which goes whole or not at all."""
+    spans = find_cue(text, cue)
+    return [] if any(cuts_placeholder(text, *span) for span in spans) else spans
+
+
 def remove_cue(text: str, cue: Cue) -> tuple[Edit, ...]:
-    """Edits that take out every occurrence: none if there is none."""
-    return remove_spans(text, find_cue(text, cue))
+    """Edits that take out every occurrence: none if there is none, or if one must stay."""
+    return remove_spans(text, removable(text, cue))
 
 
 def remove_spans(text: str, spans: Iterable[Span]) -> tuple[Edit, ...]:
@@ -58,10 +65,15 @@ def insert_cue(text: str, cue: Cue, random: Random, visible: int | None = None) 
     if cue.place == "end" and whole:
         return _after(len(text.rstrip()), cue)
     head = text[: _REACH if whole else min(_REACH, (visible or 0) // 2)]
+    # The head may end in the middle of a placeholder.
+    context = text[: 2 * _REACH]
     if cue.kind == "format":
-        return _after(next((end for _, end in split_sentences(head)), 0), cue)
-    gaps = [word.end for word in split_words(head) if text[word.end : word.end + 1] == " "]
-    return _after(random.choice(gaps or [word.end for word in split_words(head)] or [0]), cue)
+        return _after(
+            next((end for _, end in split_sentences(head) if not cuts_placeholder(context, end, end)), 0), cue
+        )
+    ends = [word.end for word in split_words(head) if not cuts_placeholder(context, word.end, word.end)]
+    gaps = [end for end in ends if text[end : end + 1] == " "]
+    return _after(random.choice(gaps or ends), cue) if ends else Edit(0, 0, f"{cue.text} ")
 
 
 def _after(offset: int, cue: Cue) -> Edit:

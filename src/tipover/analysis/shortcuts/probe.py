@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tipover.analysis.shortcuts.controls import control_cue, control_spans
-from tipover.analysis.shortcuts.cues import find_cue, insert_cue, remove_spans
+from tipover.analysis.shortcuts.cues import find_cue, insert_cue, removable, remove_spans
 from tipover.analysis.shortcuts.records import Cue, Effect, Example, Test
 from tipover.core.classifier import LABEL_JOINER, NO_LABELS, Classifier
 from tipover.core.edits import Edit, apply_edits
@@ -126,7 +126,7 @@ class Prober:
             if len(pairs) >= count:
                 break
             text = row.seed.text
-            spans = find_cue(text[: row.visible], cue) if cue.label in self.labels_in(row.answer.label) else []
+            spans = removable(text[: row.visible], cue) if cue.label in self.labels_in(row.answer.label) else []
             if not 0 < len(spans) <= _MOST_OCCURRENCES:
                 continue
             others = control_spans(text, spans, stable_random(self._run_seed, row.seed.row, cue.text), row.visible)

@@ -86,6 +86,13 @@ def leanings() -> dict[str, str]:
 
 
 @cache
+def opinion_words() -> frozenset[str]:
+    """The adjectives, adverbs and nouns that praise or blame."""
+    names = (name for _, *opinions in _FILES.values() for name in opinions)
+    return frozenset(word for name in names for heads, group in _lines(name) for word in (*heads, *group))
+
+
+@cache
 def kindred(adjective: str) -> tuple[str, ...]:
     """Opinion words one step further off: those of the groups that list this one, then the mildest of its leaning."""
     leaning = leanings().get(adjective)
