@@ -6,7 +6,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from tests.servers.fakes import FakeServer, Response, in_turn
+from tests.servers.fakes import FakeServer, FakeSocksProxy, Response, in_turn, set_proxies
 from tipover.core.errors import OptionError
 from tipover.runtime.http import BadStatus, JsonClient, NotJson, TimedOut, Unreachable, public_url, retry_after
 
@@ -88,12 +88,41 @@ def test_a_redirect_is_followed_only_on_the_same_server():
         assert ([call.path for call in server.calls], other.calls) == (["/", "/new"], [])
 
 
-def test_a_proxy_is_not_used_for_this_machine(monkeypatch):
+@pytest.mark.parametrize(
+    "others",
+    [{}, {"ALL_PROXY": "socks5://{}"}, {"ALL_PROXY": "socks://{}"}, {"NO_PROXY": "fd00::/8,[::1]"}],
+    ids=["http", "socks5", "unknown scheme", "IPv6 range"],
+)
+def test_a_proxy_is_not_used_for_this_machine(monkeypatch, others):
     with FakeServer(in_turn("proxy")) as proxy, FakeServer(in_turn("server")) as server:
-        for name in ("no_proxy", "NO_PROXY"):
-            monkeypatch.delenv(name, raising=False)
-        monkeypatch.setenv("http_proxy", proxy.url)
+        others = {name: value.format(proxy.url.removeprefix("http://")) for name, value in others.items()}
+        set_proxies(monkeypatch, http_proxy=proxy.url, **others)
         assert client(server)[0].get() == "server"
+
+
+def test_another_host_is_reached_through_the_proxy_whatever_else_is_exempt(monkeypatch):
+    with FakeServer(lambda call: call.path) as proxy:
+        set_proxies(monkeypatch, HTTP_PROXY=proxy.url, NO_PROXY="localhost,fd00::/8,10.0.0.0/8")
+        assert client("http://model.invalid/v1")[0].get() == "http://model.invalid/v1"
+
+
+def test_another_host_is_reached_through_a_socks_proxy(monkeypatch):
+    with FakeSocksProxy(in_turn("through")) as proxy:
+        set_proxies(monkeypatch, ALL_PROXY=proxy.url)
+        assert client("http://model.invalid:81")[0].get() == "through"
+    assert proxy.asked == [("model.invalid", 81)]
+
+
+def test_a_proxy_that_cannot_be_used_is_told_without_its_password(monkeypatch):
+    set_proxies(monkeypatch, ALL_PROXY="socks4://ann:secret@127.0.0.1:1")
+    with pytest.raises(OptionError, match="socks5://HOST:PORT") as raised:
+        JsonClient("http://model.invalid")
+    assert "secret" not in str(raised.value)
+
+
+def test_a_server_that_is_named_by_the_address_it_listens_on_is_called_on_loopback():
+    with FakeServer(lambda call: call.headers["Host"]) as server:
+        assert client(server.url.replace("127.0.0.1", "0.0.0.0"))[0].get() == server.url.removeprefix("http://")
 
 
 def test_calls_run_side_by_side_and_answers_keep_their_order():

@@ -1,11 +1,14 @@
 """Scripted HTTP servers on a free loopback port."""
 
 import json
+import os
+import socket
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 
 @dataclass
@@ -71,6 +74,33 @@ class FakeServer:
             handler.wfile.write(part)
 
 
+class FakeSocksProxy(FakeServer):
+    """Takes any SOCKS5 request by name, notes it in `asked`, and answers the HTTP itself."""
+
+    def __init__(self, answer):
+        super().__init__(answer)
+        self.url, self.asked = self.url.replace("http", "socks5"), []
+        self._server.verify_request = self._greet
+
+    def _greet(self, connection, address):
+        def read(count):
+            return connection.recv(count, socket.MSG_WAITALL)
+
+        read(read(2)[1])
+        connection.sendall(b"\x05\x00")
+        self.asked.append((read(read(5)[4]).decode(), int.from_bytes(read(2))))
+        connection.sendall(b"\x05\x00\x00\x01" + bytes(6))
+        return True
+
+
+def set_proxies(monkeypatch, **variables):
+    """These, and none of the user's own."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+
+
 def in_turn(*answers):
     """Each answer once, and the last for ever."""
     queue = list(answers)
@@ -102,11 +132,14 @@ def obedient(call):
 
 
 class FakeLlm(FakeServer):
-    """Speaks both APIs. `script` holds the answers, or functions that give them, for the first chats."""
+    """Speaks both APIs. `script` holds the answers, or functions that give them, for the first chats.
 
-    def __init__(self, *script, then=obedient, shown=None):
+    `routes` holds the answers at other paths. As a proxy, it stands for a server at any address.
+    """
+
+    def __init__(self, *script, then=obedient, shown=None, routes=None):
         super().__init__(self._route)
-        self.script, self.then = list(script), then
+        self.script, self.then, self.routes = list(script), then, routes or {}
         self.shown = shown or {"details": {"family": "llama"}, "capabilities": ["completion"]}
 
     @property
@@ -114,8 +147,9 @@ class FakeLlm(FakeServer):
         return [call for call in self.calls if "/chat" in call.path]
 
     def _route(self, call):
-        if call.path in ("/api/chat", "/v1/chat/completions"):
+        path = urlsplit(call.path).path
+        if path in ("/api/chat", "/v1/chat/completions"):
             answer = self.script.pop(0) if self.script else self.then
             return answer(call) if callable(answer) else answer
-        known = {"/api/show": self.shown, "/v1/models": {"data": []}}
-        return known.get(call.path, Response(b"404 page not found", 404))
+        known = {"/api/show": self.shown, "/v1/models": {"data": []}} | self.routes
+        return known.get(path, Response(b"404 page not found", 404))

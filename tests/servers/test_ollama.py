@@ -1,4 +1,5 @@
 import json
+import logging
 
 import httpx
 import pytest
@@ -14,8 +15,13 @@ CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 REQUESTS = [Request("ablate", "The lamp is superb.", "superb", 12)]
 
 
-def rewriter(llm, url):
-    return load_rewriter(LlmOptions(llm=llm, llm_url=url, llm_temperature=0, llm_cache="off"), device="cpu", fast=True)
+def rewriter(llm, url, cache="off"):
+    return load_rewriter(LlmOptions(llm=llm, llm_url=url, llm_temperature=0, llm_cache=cache), device="cpu", fast=True)
+
+
+def create(url, name, **fields):
+    body = {"model": name, "from": "smol", "stream": False, **fields}
+    httpx.post(f"{url}/api/create", json=body, trust_env=False, timeout=120).raise_for_status()
 
 
 def test_a_scan(ollama, api, cli, tmp_path):
@@ -40,3 +46,31 @@ def test_a_missing_model_says_how_to_get_it(ollama, api):
 def test_a_model_that_is_wrongly_asked_to_think_still_answers(ollama, api):
     httpx.post(f"{ollama}/api/copy", json={"source": "smol", "destination": "gpt-oss:fake"}, trust_env=False)
     assert rewriter(f"{api}:gpt-oss:fake", ollama).rewrite(REQUESTS) != ["bad_reply"]
+
+
+def test_another_model_under_the_same_name_gets_no_cached_replies(ollama, api, tmp_path):
+    def ask():
+        return rewriter(f"{api}:swapped", ollama, str(tmp_path)).rewrite(REQUESTS)
+
+    create(ollama, "swapped")
+    replies = ask()
+    assert replies != ["bad_reply"]
+    stored = (tmp_path / "llm-replies-v1.sqlite").read_bytes()
+    assert (ask(), (tmp_path / "llm-replies-v1.sqlite").read_bytes()) == (replies, stored)
+    # This one stops at its first quotation mark, so no reply of its own can be used.
+    create(ollama, "swapped", parameters={"stop": ['"']})
+    assert ask() == ["bad_reply"]
+
+
+def test_a_model_that_runs_elsewhere_gets_the_notice(ollama, api, caplog):
+    caplog.set_level(logging.INFO, "tipover")
+    rewriter(f"{api}:smol", ollama)
+    assert "will be sent" not in caplog.text
+    create(ollama, "far", remote_host=ollama)
+    if api == "ollama":
+        # This server has its cloud turned off, which only its own API tells before the first chat.
+        with pytest.raises(ModelError, match="cloud is disabled"):
+            rewriter("ollama:far", ollama)
+    else:
+        rewriter("openai:far", ollama)
+        assert f"far is a cloud model. Sentences of the data will be sent to {ollama}" in caplog.text

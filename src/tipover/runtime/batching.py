@@ -14,6 +14,15 @@ Result = TypeVar("Result")
 
 #: A mixed batch is still padded until its first layer, to at most this many times the token limit.
 _MOST_PADDED = 8
+#: As torch words it on a GPU, on Linux and macOS, and on Windows; and as C++ itself does there.
+_OUT_OF_MEMORY = (
+    "out of memory",
+    "CUBLAS_STATUS_ALLOC_FAILED",
+    "can't allocate memory",
+    "not enough memory",
+    "std::bad_alloc",
+    "bad allocation",
+)
 
 
 def token_limit(device: torch.device) -> int:
@@ -29,7 +38,7 @@ def padded_length(length: int, limit: int | None = None) -> int:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    said = isinstance(error, RuntimeError) and any(s in str(error) for s in ("out of memory", "can't allocate memory"))
+    said = isinstance(error, RuntimeError) and any(words in str(error) for words in _OUT_OF_MEMORY)
     return said or isinstance(error, MemoryError | torch.OutOfMemoryError)
 
 

@@ -1,7 +1,7 @@
 """JSON over HTTP, for classifiers and LLMs behind a server. No message here holds a key or a password."""
 
 import base64
-import ipaddress
+import copy
 import json
 import math
 import random
@@ -17,6 +17,7 @@ import httpx
 
 from tipover.core.errors import ModelError, OptionError, first_line
 from tipover.core.events import log
+from tipover.runtime.routes import connectable, transport_to
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -72,14 +73,6 @@ def public_url(url: str | httpx.URL) -> str:
     return str(parse_url(str(url)).copy_with(userinfo=b"", query=None, fragment=None))
 
 
-def is_local(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified
-
-
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """The seconds that the server asks for, or None if it asks for nothing that can be read."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
@@ -126,14 +119,13 @@ class JsonClient:
         self.url = public_url(parsed)
         self._secrets = sorted(secrets, key=len, reverse=True)
         # httpx logs every address that it asks, so the password travels in a header.
-        self._base = parsed.copy_with(userinfo=b"", fragment=None)
+        self._base = parsed.copy_with(userinfo=b"", host=connectable(parsed.host), fragment=None)
         self._timeout, self._retries, self._concurrency = timeout, retries, concurrency
         self._sleep = sleep or time.sleep
         self._client = httpx.Client(
             headers={"Accept": "application/json", **(headers or {}), **authorization},
             timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
-            # A proxy named in the environment would carry texts meant for this machine off it.
-            mounts={"all://": None, "http://": None, "https://": None} if is_local(parsed.host) else None,
+            transport=transport_to(parsed),
         )
         self.close = weakref.finalize(self, self._client.close)
 
@@ -143,6 +135,12 @@ class JsonClient:
     def post(self, body: object, path: str = "", *, retries: int | None = None) -> Any:
         # ASCII escapes carry even a lone surrogate, which UTF-8 can't.
         return self._request("POST", path, json.dumps(body).encode(), retries)
+
+    def at(self, path: str) -> "JsonClient":
+        """The same server and connections, with `path` in place of the address's own."""
+        other = copy.copy(self)
+        other._base = self._base.copy_with(path=path)
+        return other
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """`work` on each item, `concurrency` at a time, in order.

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.servers.fakes import FakeLlm, Response, completion, edit, items
+from tests.servers.fakes import FakeLlm, Response, completion, edit, items, obedient
 from tipover.core.errors import ModelError, OptionError
 from tipover.language.llm.apis import ollama_url
 from tipover.language.llm.load import load_rewriter
@@ -75,6 +75,32 @@ def test_a_field_that_the_server_rejects_is_given_up_for_good(llm, complaint, go
         assert rewriter(server, llm).rewrite(requests(4)) == rewrites(4)
     assert [gone in call.body for call in server.chats] == [True, False, False]
     assert instead in server.chats[-1].body
+
+
+def vllm(context):
+    """Counts four characters as a token, and wants room for the whole limit."""
+
+    def answer(call):
+        used = len(call.body["messages"][-1]["content"]) // 4
+        limit = call.body.get("max_tokens") or call.body.get("max_completion_tokens") or 0
+        if used + limit <= context:
+            return obedient(call)
+        field = "'max_tokens' or 'max_completion_tokens' is too large. " if used < context else ""
+        return Response({"error": {"message": f"{field}This model's maximum context length is {context} tokens."}}, 400)
+
+    return answer
+
+
+def test_a_limit_that_the_context_has_no_room_for_is_left_out_of_that_call_alone():
+    with FakeLlm(then=vllm(300)) as server:
+        assert rewriter(server, "openai").rewrite(requests(4)) == rewrites(4)
+    assert ["max_tokens" in call.body for call in server.chats] == [True, False, True]
+
+
+def test_sentences_that_are_too_long_for_the_context_cost_only_themselves():
+    long = [Request("ablate", f"A lovely lamp {n}" + ", so bright" * 45, "lovely", 2) for n in range(8)]
+    with FakeLlm(then=vllm(120)) as server:
+        assert rewriter(server, "openai").rewrite([*long, *requests(2)]) == ["bad_reply"] * 8 + rewrites(2)
 
 
 @both_apis
@@ -236,11 +262,12 @@ def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch):
     with FakeLlm() as server:
         monkeypatch.setenv("OLLAMA_HOST", server.url.removeprefix("http://"))
         assert load_rewriter(LlmOptions(llm="ollama:small"), device="cpu", fast=True).rewrite(requests(1))
-    assert [ollama_url(host) for host in ("", "box", ":80", "[::1]:81", "https://box")] == [
+    assert [ollama_url(host) for host in ("", "box", ":80", "[::1]:81", "::", "https://box")] == [
         "http://127.0.0.1:11434",
         "http://box:11434",
         "http://127.0.0.1:80",
         "http://[::1]:81",
+        "http://[::]:11434",
         "https://box",
     ]
 

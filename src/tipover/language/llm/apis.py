@@ -1,6 +1,7 @@
 """One chat call with a JSON schema, in Ollama's own API or in OpenAI's."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,9 @@ from urllib.parse import urlsplit
 from tipover.core.errors import ModelError, OptionError
 from tipover.core.events import log
 from tipover.language.llm.options import KEY_VARIABLE, LlmOptions
-from tipover.runtime.http import BadStatus, JsonClient, NotJson, is_local, parse_url
+from tipover.language.llm.served import Served, served_by_ollama, served_by_openai
+from tipover.runtime.http import RETRIED_STATUSES, BadStatus, JsonClient, NotJson, parse_url
+from tipover.runtime.routes import is_local
 
 Json = dict[str, Any]
 
@@ -19,6 +22,9 @@ CONTEXT_TOKENS = 8192
 #: Reasoning counts against the limit on the answer.
 THINKING_TOKENS = 4096
 RETRIES = 3
+
+_TOO_LONG = re.compile(r"(?i)context.(length|size|window)|max(imum)?.model.len|(prompt|input) is too long")
+_LIMITS = ("max_tokens", "max_completion_tokens")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,16 +41,17 @@ class ChatApi(ABC):
 
     def __init__(self, client: JsonClient, model: str, temperature: float) -> None:
         self.client, self.model, self.temperature = client, model, temperature
-        #: All that decides what a prompt is answered with.
-        self.identity: list[object] = [client.url, self.path, model, temperature]
+        #: All that decides what a prompt is answered with. Replies are kept under the first, and looked for under each.
+        self.identities: list[list[object]] = []
+        self._address: list[object] = [client.url, self.path, model, temperature]
         # gpt-oss can't stop thinking, and answers with nothing when it is told to. It can think less.
         self._effort = "low" if "gpt-oss" in model.lower() else None
         self._thinks = self._effort is not None
         self._rejected: set[str] = set()
 
     @abstractmethod
-    def check(self) -> None:
-        """Raises ModelError when the server is not there or is known to lack the model. Sends no text."""
+    def check(self) -> Served:
+        """Learns the `identities`, and sends no text. Raises ModelError when the server or the model is not there."""
 
     @abstractmethod
     def _body(self, schema: Json, seed: int, limit: int) -> Json: ...
@@ -76,6 +83,12 @@ class ChatApi(ABC):
         try:
             return self.client.post(sent, self.path)
         except BadStatus as error:
+            if is_too_long(error):
+                # vLLM refuses a limit that the context has no room for, and names the field. Without a limit it
+                # writes as far as there is room. That is no reason to give the field up for other calls.
+                if sent.keys() & _LIMITS:
+                    return self._post({name: value for name, value in body.items() if name not in _LIMITS})
+                raise
             # On either API, Ollama's complaint is that the model "does not support thinking".
             complaint = error.detail.replace("thinking", "think reasoning_effort")
             for name, _ in self.dispensable:
@@ -100,19 +113,29 @@ class Ollama(ChatApi):
     path = "api/chat"
     dispensable = (("think", None),)
 
-    def check(self) -> None:
+    def check(self) -> Served:
+        shown, listed = self._show(), served_by_ollama(self.client, self.model)
+        address = [*self._address, shown.get("modified_at")] if shown else self._address
+        if listed.marks:
+            # The date alone names the model too, unless a build tool has fixed it. Nothing is added under it.
+            self.identities = [[*address, listed.marks], *([address] if shown.get("modified_at") else [])]
+        elif listed.marks is not None:
+            self.identities = [address]
+        return Served(listed.marks, shown.get("remote_host") or listed.remote_host)
+
+    def _show(self) -> Json:
         try:
-            shown = self.client.post({"model": self.model}, "api/show", retries=1)
+            shown: Json = self.client.post({"model": self.model}, "api/show", retries=1)
             family, capabilities = shown["details"]["family"], shown.get("capabilities") or ()
         except BadStatus as error:
             if (explained := self._explained(error)) is not error:
                 raise explained from None
-            return  # A proxy may pass on nothing but the chat.
+            return {}  # A proxy may pass on nothing but the chat.
         except (NotJson, LookupError, TypeError):
-            return
-        self.identity.append(shown.get("modified_at"))
+            return {}
         self._effort = "low" if family == "gptoss" else self._effort
         self._thinks = self._effort is not None or "thinking" in capabilities
+        return shown
 
     def _body(self, schema: Json, seed: int, limit: int) -> Json:
         options = {"temperature": self.temperature, "seed": seed, "num_predict": limit, "num_ctx": CONTEXT_TOKENS}
@@ -133,13 +156,22 @@ class OpenAi(ChatApi):
         ("seed", None),
     )
 
-    def check(self) -> None:
-        # The list settles nothing about the name: llama.cpp answers to any, and some keys may not list.
+    def check(self) -> Served:
+        # A name that is not listed is no error: llama.cpp answers to any, and some keys may not list.
+        listing, busy = None, False
         try:
-            self.client.get("models", retries=1)
+            listing = self.client.get("models", retries=1)
         except (BadStatus, NotJson) as error:
             if isinstance(error, BadStatus) and error.status == 401:
                 raise self._explained(error) from None
+            busy = error.status in RETRIED_STATUSES
+        root = self.client.at(parse_url(self.client.url).path.removesuffix("/v1"))
+        served = served_by_openai(root, self.model, listing)
+        if served.marks:
+            self.identities = [[*self._address, served.marks]]
+        elif served.marks is not None and not busy:
+            self.identities = [self._address]
+        return served
 
     def _body(self, schema: Json, seed: int, limit: int) -> Json:
         return {
@@ -157,6 +189,10 @@ class OpenAi(ChatApi):
 
     def _message(self, answer: Json) -> tuple[Any, Any]:
         return answer["choices"][0]["message"], answer["choices"][0].get("finish_reason")
+
+
+def is_too_long(error: BadStatus) -> bool:
+    return error.status in (400, 413, 422, 500) and bool(_TOO_LONG.search(error.detail))
 
 
 def connect(options: LlmOptions, temperature: float) -> ChatApi:
@@ -181,7 +217,10 @@ def connect(options: LlmOptions, temperature: float) -> ChatApi:
     if not is_local(url.host):
         log.info("Sentences of the data will be sent to %s.", client.url)
     api = (Ollama if is_ollama else OpenAi)(client, options.llm.partition(":")[2].strip(), temperature)
-    api.check()
+    if remote_host := api.check().remote_host:
+        log.info("%s is a cloud model. Sentences of the data will be sent to %s.", api.model, remote_host)
+    if not api.identities:
+        log.info("%s is too busy to tell which model it has, so the reply cache is not used.", client.url)
     return api
 
 
@@ -190,6 +229,8 @@ def ollama_url(host: str) -> str:
     host = host.strip().strip("\"'")
     if "://" in host:
         return host
+    if host.count(":") > 1 and "[" not in host:
+        host = f"[{host}]"
     try:
         parts = urlsplit(f"//{host}")
         name, port = parts.hostname or "127.0.0.1", parts.port or OLLAMA_PORT

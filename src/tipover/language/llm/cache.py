@@ -47,9 +47,7 @@ class ReplyCache:
         if path is None or not arguments:
             return []
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if not path.exists():
-                path.touch(mode=0o600)  # It holds the user's texts.
+            _make_private(path)
             with closing(sqlite3.connect(path, timeout=30)) as database, database:
                 database.execute("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL)")
                 return [row for values in arguments for row in database.execute(statement, values)]
@@ -57,3 +55,12 @@ class ReplyCache:
             self._path = None
             log.warning("Going on without the reply cache %s (%s). Move it with --llm-cache.", path, first_line(error))
             return []
+
+
+def _make_private(path: Path) -> None:
+    """It holds the user's texts. SQLite gives its journal the same mode."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)
+    if path.stat().st_mode & 0o077:
+        path.chmod(0o600)

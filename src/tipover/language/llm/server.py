@@ -11,7 +11,7 @@ from tipover.core.errors import ModelError
 from tipover.core.events import log
 from tipover.core.hashing import stable_hash, stable_random
 from tipover.core.words import split_words
-from tipover.language.llm.apis import ChatApi, Json
+from tipover.language.llm.apis import ChatApi, Json, is_too_long
 from tipover.language.llm.cache import ReplyCache
 from tipover.language.llm.protocol import Reply, Request, Rewrite
 from tipover.runtime.http import BadStatus, NotJson
@@ -57,15 +57,15 @@ class ServerRewriter:
         self._causes: set[str] = set()
 
     def rewrite(self, requests: Sequence[Request]) -> list[Reply]:
-        keys = {request: self._key(request) for request in requests if request.fits}
-        known = self._cache.get(list(keys.values()))
-        replies = {request: known[key] for request, key in keys.items() if key in known}
+        keys = {request: self._keys(request) for request in requests if request.fits}
+        known = self._cache.get([key for own in keys.values() for key in own])
+        replies = {request: known[key] for request, own in keys.items() for key in own if key in known}
         for found in self._api.client.map(self._settle, _calls([r for r in keys if r not in replies])):
             replies |= found
         return [replies.get(request, "bad_reply") for request in requests]
 
-    def _key(self, request: Request) -> str:
-        return stable_hash(self._api.identity, _opening(request.kind), astuple(request))
+    def _keys(self, request: Request) -> list[str]:
+        return [stable_hash(identity, _opening(request.kind), astuple(request)) for identity in self._api.identities]
 
     def _settle(self, requests: list[Request]) -> dict[Request, Reply]:
         """What the call leaves unanswered is asked again alone, so that one text can't spoil another's reply."""
@@ -92,11 +92,15 @@ class ServerRewriter:
         except (BadStatus, NotJson) as error:
             if isinstance(error, BadStatus) and error.status not in _TEXT_STATUSES:
                 raise
+            if isinstance(error, BadStatus) and is_too_long(error):
+                # It costs these sentences and no more: the server is working.
+                self._warn(f"The server said: {error.detail}.")
+                return {}
             refused = bool(regex.search(r"(?i)content.{0,20}(filter|policy)", error.detail))
             replies, cause = {}, f"The server said: {error.detail or 'something that is not JSON'}."
         if refused:
             replies = dict.fromkeys(requests, "refused") if len(requests) == 1 else {}
-        self._cache.put({self._key(request): reply for request, reply in replies.items()})
+        self._cache.put({key: reply for request, reply in replies.items() for key in self._keys(request)[:1]})
         self._note(bool(replies or refused), cause)
         return replies
 
@@ -107,7 +111,11 @@ class ServerRewriter:
                 f"{self._api.model} gave no usable reply in {MOST_USELESS_CALLS} calls in a row. {cause} "
                 "Mend the server and run the command again, or choose another --llm."
             )
-        if not useful and cause not in self._causes and len(self._causes) < 3:
+        if not useful:
+            self._warn(cause)
+
+    def _warn(self, cause: str) -> None:
+        if cause not in self._causes and len(self._causes) < 3:
             self._causes.add(cause)
             log.warning("A reply from %s could not be used. %s", self._api.model, cause)
 
