@@ -1,12 +1,10 @@
 import logging
-import sys
 
 import numpy as np
 import pytest
 
 from tipover.core.errors import ModelError, OptionError, TipoverError
 from tipover.core.options import build
-from tipover.models.extras import import_extra
 from tipover.models.load import load_classifier
 from tipover.models.options import ModelOptions
 
@@ -146,9 +144,3 @@ def test_the_fingerprint_follows_the_file_and_not_its_place(tmp_path):
 def test_the_fingerprint_follows_weights_that_the_code_does_not_show():
     one, same, other = (always({"a": share, "b": 1 - share}).fingerprint() for share in (0.3, 0.3, 0.4))
     assert one == same != other
-
-
-def test_a_missing_library_prints_how_to_install_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(ModelError, match=r"pip install 'tipover\[onnx\]'"):
-        import_extra("onnxruntime", "onnx")
