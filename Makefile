@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-servers lint
+.PHONY: demo test test-servers test-lower-bounds lint
 
 demo: .venv/.installed
 	$(BIN)/tipover demo
@@ -12,6 +12,9 @@ test: .venv/.installed
 
 test-servers: .venv/.installed
 	scripts/test-servers.sh
+
+test-lower-bounds:
+	$(PYTHON) scripts/test-lower-bounds.py
 
 lint: .venv/.installed
 	$(BIN)/ruff check .
