@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from tests.models.tiny import PROMPT, TEXTS, ask, load, make, make_tokenizer, save
-from tipover.core.errors import ModelError
+from tipover.core.errors import ModelError, OptionError
 from tipover.explain.attention import Attention
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:peft")
@@ -37,6 +37,26 @@ def test_an_adapter_with_its_own_head_answers_as_it_did_in_training(tmp_path, fa
     np.testing.assert_allclose(loaded.logits(TEXTS), expected, atol=1e-4)
     assert any(Attention().explain(loaded, [ask(loaded, TEXTS[1])])[0].scores)
     assert not any(getattr(module, "merged", False) for module in trained.modules())
+
+
+def test_an_adapter_on_an_entailment_model_is_the_classifier_that_it_was_trained_to_be(tmp_path):
+    model, tokenizer = make("roberta", labels=["contradiction", "neutral", "entailment"])
+    folder = save(tmp_path / "adapter", adapted(save(tmp_path / "base", model, tokenizer), "SEQ_CLS"))
+    own = peft.AutoPeftModelForSequenceClassification.from_pretrained(folder).eval()
+    with torch.no_grad():
+        expected = [own(**tokenizer(text, return_tensors="pt")).logits[0].numpy() for text in TEXTS]
+    for source in (folder, (own, tokenizer)):
+        np.testing.assert_allclose(load(source, labels="bug,idea,question").logits(TEXTS), expected, atol=1e-3)
+    with pytest.raises(OptionError, match=r"has 3 outputs.*--template"):
+        load(folder, labels="bug,idea")
+    assert load(folder, labels="bug,idea", template="It is a {label}.").kind == "zero-shot"
+
+
+@pytest.mark.parametrize("task", ["TOKEN_CLS", None])
+def test_an_adapter_for_tagging_is_refused(zoo, tmp_path, task):
+    tagger = transformers.AutoModelForTokenClassification.from_pretrained(zoo.folder("bert"))
+    with pytest.raises(ModelError, match=r"(?i)token ?classification"):
+        load(save(tmp_path, peft.get_peft_model(tagger, peft.LoraConfig(task_type=task))))
 
 
 def test_an_adapter_of_a_language_model_is_a_generative_classifier(zoo, tmp_path):

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import numpy as np
@@ -27,6 +28,14 @@ def test_an_export_of_one_shape_in_a_subfolder(zoo, tmp_path):
     classifier = load(export_onnx(tmp_path, fixed=True, graph="onnx/model_quantized.onnx"))
     expected = load(zoo.folder("bert"), max_tokens=16).logits(INPUTS)
     np.testing.assert_allclose(classifier.logits(INPUTS), expected, atol=1e-4)
+
+
+def test_an_export_of_another_head_is_refused_by_name(exported, tmp_path):
+    folder = shutil.copytree(exported, tmp_path / "other")
+    config = json.loads((folder / "config.json").read_text()) | {"architectures": ["BertForQuestionAnswering"]}
+    (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(ModelError, match="BertForQuestionAnswering"):
+        load(folder)
 
 
 def test_incomplete_exports_are_refused(exported, tmp_path):

@@ -1,11 +1,12 @@
 import copy
 
+import accelerate
 import numpy as np
 import pytest
 import torch
 import transformers
 
-from tests.models.tiny import LONG_TEXT, TEXTS, ask, load, make
+from tests.models.tiny import LIMIT, LONG_TEXT, TEXTS, ask, load, make, save
 from tipover.core.errors import ModelError, OptionError
 from tipover.explain.registry import EXPLAINERS
 
@@ -68,6 +69,90 @@ def test_a_model_offloaded_to_disk_answers_and_stays_there(zoo, tmp_path):
     np.testing.assert_allclose(classifier.logits(TEXTS), zoo["bert"].logits(TEXTS), atol=1e-5)
     use_fully(classifier)
     assert all(weight.is_meta for weight in model.bert.encoder.parameters())
+
+
+def pipeline_scores(pipeline, texts, **settings):
+    replies = [{x["label"]: x["score"] for x in reply} for reply in pipeline(texts, top_k=None, **settings)]
+    return [[reply[label] for label in pipeline.model.config.id2label.values()] for reply in replies]
+
+
+@pytest.mark.parametrize("name", ["bert", "gpt2", "bart"])
+@pytest.mark.parametrize("by_device_map", [True, False])
+def test_a_model_that_lies_wholly_on_disk_answers_as_its_pipeline(zoo, tmp_path, name, by_device_map):
+    auto = transformers.AutoModelForSequenceClassification
+    if by_device_map:
+        model = auto.from_pretrained(zoo.folder(name), device_map={"": "disk"}, offload_folder=tmp_path)
+    else:
+        model = accelerate.disk_offload(auto.from_pretrained(zoo.folder(name)), tmp_path, torch.device("cpu"))
+    classifier = load(model, precision="fast")
+    pipeline = transformers.pipeline("text-classification", str(zoo.folder(name)))
+    np.testing.assert_allclose(classifier.predict(TEXTS), pipeline_scores(pipeline, TEXTS), atol=1e-5)
+    use_fully(classifier)
+    assert model.get_input_embeddings().weight.is_meta
+
+
+def test_the_fingerprint_follows_weights_that_lie_on_disk(tmp_path):
+    def fingerprint(folder, shift):
+        model, tokenizer = make("bert")
+        model.classifier.bias.data[0] += shift
+        return load((accelerate.disk_offload(model, tmp_path / folder, torch.device("cpu")), tokenizer)).fingerprint()
+
+    assert fingerprint("one", 0) == fingerprint("same", 0) != fingerprint("other", 0.1)
+
+
+@pytest.mark.parametrize(("name", "limit"), [("deberta-v2", 2 * LIMIT), ("t5", 600), ("xlnet", 600)])
+def test_relative_positions_read_as_far_as_the_pipeline_does(tmp_path, name, limit):
+    model, tokenizer = make(name)
+    tokenizer.model_max_length = limit
+    classifier, texts = load(save(tmp_path, model, tokenizer)), [LONG_TEXT, TEXTS[1]]
+    expected = pipeline_scores(transformers.pipeline("text-classification", str(tmp_path)), texts, truncation=True)
+    assert classifier.max_tokens == limit
+    np.testing.assert_allclose(classifier.predict(texts), expected, atol=1e-5)
+    assert load(tmp_path, max_tokens=2 * limit).max_tokens == 2 * limit
+
+
+def test_a_tokenizer_of_bytes_needs_no_vocabulary_file(tmp_path):
+    save(tmp_path, make("t5", eos_token_id=1)[0], transformers.ByT5Tokenizer())
+    expected = pipeline_scores(transformers.pipeline("text-classification", str(tmp_path)), TEXTS)
+    np.testing.assert_allclose(load(tmp_path).predict(TEXTS), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "head", ["TokenClassification", "MultipleChoice", "QuestionAnswering", "NextSentencePrediction", "MaskedLM"]
+)
+def test_other_heads_are_refused_by_name(tmp_path, head):
+    model, tokenizer = make("bert", labels=["one"] if head == "MultipleChoice" else ["a", "b"])
+    other = getattr(transformers, f"BertFor{head}")(model.config)
+    # Older checkpoints keep the pooler, and then hold every weight that a classifier has.
+    other.bert.pooler = model.bert.pooler
+    for source in (save(tmp_path, other, tokenizer), (other, tokenizer)):
+        with pytest.raises(ModelError, match=f"BertFor{head}"):
+            load(source)
+
+
+def test_a_tagger_is_known_by_its_labels_whatever_its_class(tmp_path):
+    model, tokenizer = make("bert", labels=["O", "B-PER", "I-PER"])
+    save(tmp_path, model, tokenizer)
+    model.config.architectures = ["HouseTagger"]
+    with pytest.raises(ModelError, match="token classification"):
+        load(save(tmp_path, model.config))
+
+
+def test_a_pipeline_that_asks_for_a_softmax_gets_one():
+    model, tokenizer = make("bert", labels=["a", "b", "c"], problem_type="multi_label_classification")
+    pipeline = transformers.pipeline("text-classification", model, tokenizer=tokenizer, function_to_apply="softmax")
+    np.testing.assert_allclose(load(pipeline).predict(TEXTS), pipeline_scores(pipeline, TEXTS), atol=1e-5)
+    assert model.config.problem_type == "multi_label_classification"
+
+
+def test_a_pipelines_own_steps_are_never_skipped():
+    class Masking(transformers.TextClassificationPipeline):
+        def preprocess(self, inputs, **settings):
+            return super().preprocess(inputs.replace("40", "NUMBER"), **settings)
+
+    model, tokenizer = make("bert")
+    with pytest.raises(ModelError, match="Masking has steps of its own"):
+        load(Masking(model=model, tokenizer=tokenizer))
 
 
 def test_a_pipeline_gives_its_own_probabilities():

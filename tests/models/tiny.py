@@ -48,7 +48,7 @@ def ask(classifier, text, max_queries=None, **seed):
 
 def make_tokenizer(family):
     specials = ["<s>", "<pad>", "</s>", "<unk>"]
-    if family in ("bert", "distilbert", "xlnet"):
+    if family in ("bert", "distilbert", "xlnet", "deberta-v2"):
         letters = "abcdefghijklmnopqrstuvwxyz0123456789.,:"
         words = sorted({word.text.lower() for text in _CORPUS for word in split_words(text)} - {*letters})
         pieces = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", *words, *letters, *(f"##{letter}" for letter in letters)]
@@ -84,6 +84,9 @@ def make_config(family, vocabulary, **settings):
         "bert": usual | {"pad_token_id": 1},
         "distilbert": usual | {"pad_token_id": 1, "hidden_dim": 32},
         "roberta": usual | {"max_position_embeddings": LIMIT + 2},
+        "deberta-v2": usual
+        | {"pad_token_id": 1, "pooler_hidden_size": 32, "position_biased_input": False, "relative_attention": True}
+        | {"position_buckets": 16, "pos_att_type": ["p2c", "c2p"]},
         "gpt2": usual | decoder,
         "qwen2": usual | decoder | {"num_key_value_heads": 1},
         "xlnet": {"d_model": 32, "n_layer": 1, "n_head": 2, "d_inner": 32, "pad_token_id": 1, "initializer_range": 0.2},

@@ -1,5 +1,6 @@
 """What a model's outputs stand for: one label each, a single yes-or-no logit, or a set of labels."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,12 @@ import numpy as np
 from tipover.core.classifier import Scores
 from tipover.core.errors import ModelError, OptionError
 from tipover.models.options import ModelOptions
+
+# Heads for other tasks. Some have weights of the same names as a classifier's, and would load as one in silence.
+_OTHER_HEAD = re.compile(
+    r"For\w*(Token|Span|Entity\w*|Image|Video|Audio\w*)Classification"
+    r"|For\w*(MultipleChoice|QuestionAnswering|NextSentencePrediction|CTC)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +51,25 @@ def read_head(name: str, outputs: Sequence[str], options: ModelOptions, *, multi
     if len(set(labels)) < len(labels):
         raise ModelError(f"{name} gives two outputs the same label. Name them with --labels.")
     return Head(labels, len(outputs), (multi_label or options.multi_label) and len(outputs) > 1)
+
+
+def other_head(name: str, head: str) -> ModelError:
+    return ModelError(
+        f"{name} is a {head} model, not a sequence classifier: it gives no one label to a whole text. "
+        "Name a model for text classification, or wrap this one in a Python function that gives such a label."
+    )
+
+
+def refuse_other_heads(name: str, config: Mapping[str, Any]) -> None:
+    """A class of the user's own may have any name, so the labels are looked at too."""
+    architectures = config.get("architectures") or ()
+    for architecture in architectures:
+        if _OTHER_HEAD.search(architecture):
+            raise other_head(name, architecture)
+    labels = {str(label) for label in (config.get("id2label") or {}).values()}
+    tags_words = "O" in labels and any(label.startswith(("B-", "I-")) for label in labels)
+    if tags_words and not any("SequenceClassification" in architecture for architecture in architectures):
+        raise other_head(name, "token classification")
 
 
 def read_config_head(name: str, config: Mapping[str, Any], outputs: int, options: ModelOptions) -> Head:

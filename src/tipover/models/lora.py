@@ -17,11 +17,12 @@ _HEAD_WEIGHTS = (".score.weight", ".classifier.weight", ".classifier.out_proj.we
 
 
 def locate_base(folder: Path, name: str) -> Path:
-    base = read_config(folder / ADAPTER_CONFIG).get("base_model_name_or_path")
+    config = read_config(folder / ADAPTER_CONFIG)
+    base = config.get("base_model_name_or_path")
     try:
         if not base:
             raise ModelError("It names none.")
-        return locate(base)
+        return locate(base, refresh=True, revision=config.get("revision"))
     except ModelError as error:
         raise ModelError(
             f"{name} is an adapter, and needs base_model_name_or_path in {ADAPTER_CONFIG}. {error}"

@@ -15,10 +15,10 @@ from tipover.core.hashing import stable_hash
 from tipover.core.records import ModelInput, Seed
 from tipover.models.configs import read_config
 from tipover.models.extras import import_extra
-from tipover.models.head import read_config_head
+from tipover.models.head import read_config_head, refuse_other_heads
 from tipover.models.options import ModelOptions
 from tipover.models.replies import SAMPLE_TEXTS
-from tipover.models.rows import TextEncoder, choose_limit
+from tipover.models.rows import TextEncoder, choose_limit, has_relative_positions
 from tipover.runtime.batching import token_limit
 from tipover.runtime.checkpoints import quietly
 from tipover.runtime.encoding import Tokens, collate
@@ -47,6 +47,7 @@ class OnnxClassifier(Classifier):
                 f"{name} needs the model's config.json and tokenizer beside it. Add them with save_pretrained."
             )
         config = read_config(folder / "config.json")
+        refuse_other_heads(name, config)
         from transformers import AutoTokenizer
 
         with quietly(name):
@@ -59,12 +60,13 @@ class OnnxClassifier(Classifier):
         positions = config.get("max_position_embeddings") or config.get("n_positions")
         if positions and any(kin in config.get("model_type", "") for kin in _ROBERTA_KIN):
             positions -= 2
-        self.max_tokens = choose_limit(tokenizer, self._fixed_width or positions, options.max_tokens)
+        relative = has_relative_positions(config) and not self._fixed_width
+        self.max_tokens = choose_limit(tokenizer, self._fixed_width or positions, options.max_tokens, relative=relative)
         self._encoder = TextEncoder(tokenizer, self.max_tokens)
         outputs = [entry.name for entry in self._session.get_outputs()]
         self._output = "logits" if "logits" in outputs else outputs[0]
         probe = self._run(self._encoder.rows(SAMPLE_TEXTS[:1]))
-        if probe.ndim != 2 or probe.shape[1] == config.get("hidden_size"):
+        if probe.ndim != 2 or probe.shape[1] == config.get("hidden_size") or "start_logits" in outputs:
             raise ModelError(f"{name} gives no score for each label. Export it for the task text-classification.")
         head = read_config_head(name, config, probe.shape[1], options)
         self.labels, self.multi_label, self._spread = head.labels, head.multi_label, head.spread

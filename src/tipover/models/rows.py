@@ -1,7 +1,7 @@
 """Texts as rows of tokens, cut to the model's limit."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,6 +12,8 @@ from tipover.core.records import ModelInput, Seed
 from tipover.runtime.encoding import CHARACTERS_PER_TOKEN, USUAL_LIMIT, Tokens, split_rows
 
 _FEWEST_TEXT_TOKENS = 2
+# A tokenizer without a limit names a huge one.
+_NO_LIMIT = 10**9
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +28,19 @@ class Row:
     spans: TokenSpans = ()
 
 
-def choose_limit(tokenizer: Any, positions: int | None, wanted: int | None) -> int:
+def has_relative_positions(config: Mapping[str, Any]) -> bool:
+    """Such a model takes texts of any length, whatever number of positions its configuration names."""
+    return config.get("position_biased_input") is False or config.get("model_type") in ("t5", "mt5", "umt5")
+
+
+def choose_limit(tokenizer: Any, positions: int | None, wanted: int | None, *, relative: bool = False) -> int:
+    """The tokenizer's limit, as in transformers' pipeline, if it has one and the model can take as many."""
+    unbounded = relative or positions is None
     if wanted is None:
+        if unbounded and tokenizer.model_max_length < _NO_LIMIT:
+            return int(tokenizer.model_max_length)
         return int(min(tokenizer.model_max_length, positions or USUAL_LIMIT))
-    if positions is not None and wanted > positions:
+    if positions is not None and not unbounded and wanted > positions:
         raise OptionError(f"--max-tokens {wanted} is more than the model can take. Give at most {positions}.")
     return wanted
 

@@ -14,7 +14,7 @@ from tipover.core.classifier import Classifier, Scores
 from tipover.core.hashing import stable_hash
 from tipover.core.records import ModelInput, Seed
 from tipover.models.options import ModelOptions
-from tipover.models.rows import Row, choose_limit
+from tipover.models.rows import Row, choose_limit, has_relative_positions
 from tipover.models.tracing import attention_matrices, scaled_embeddings, twin_of
 from tipover.runtime.batching import halving, token_limit
 from tipover.runtime.checkpoints import quietly
@@ -40,8 +40,10 @@ class TransformerClassifier(Classifier):
 
     def __init__(self, model: Any, tokenizer: Any, name: str, options: ModelOptions) -> None:
         self.model, self.tokenizer, self.name = model, tokenizer, name
-        self.max_tokens = choose_limit(tokenizer, position_limit(model), options.max_tokens)
-        placed_by_user = hasattr(model, "hf_device_map") or getattr(model, "is_quantized", False)
+        relative = has_relative_positions(model.config.to_dict())
+        self.max_tokens = choose_limit(tokenizer, position_limit(model), options.max_tokens, relative=relative)
+        self._offloaded = any(weight.is_meta for weight in model.parameters())
+        placed_by_user = self._offloaded or hasattr(model, "hf_device_map") or getattr(model, "is_quantized", False)
         self._may_copy = not placed_by_user
         self._wants_fast = options.precision == "fast" and self._may_copy
         self._thread_safe = self._may_copy and is_thread_safe(model)
@@ -85,6 +87,9 @@ class TransformerClassifier(Classifier):
 
     def fingerprint(self) -> str:
         weights = [_digest(weight.detach()) for weight in self.model.parameters() if not weight.is_meta]
+        if self._offloaded:
+            # The answers tell of the weights that are not in memory.
+            weights.append(np.round(self.logits(self._probes, exact=True), 2).tolist())
         tokens = [row.tokens for rows in self._rows(self._probes) for row in rows]
         return stable_hash(self.labels, self.multi_label, self.threshold, self.max_tokens, tokens, weights)
 

@@ -12,7 +12,7 @@ from tipover.models.rows import Row, TextEncoder, require_room
 from tipover.models.transformer import TransformerClassifier
 from tipover.runtime.encoding import Batch
 
-_USUAL_HYPOTHESIS = "This example is {label}."
+USUAL_HYPOTHESIS = "This example is {label}."
 
 
 def find_output(model: Any, *prefixes: str) -> int | None:
@@ -25,10 +25,10 @@ class ZeroShotClassifier(TransformerClassifier):
 
     def __init__(self, model: Any, tokenizer: Any, name: str, options: ModelOptions) -> None:
         super().__init__(model, tokenizer, name, options)
-        self.template = options.template or _USUAL_HYPOTHESIS
+        self.template = options.template or USUAL_HYPOTHESIS
         hypothesis = self.template.replace("{}", "{label}")
         if "{label}" not in hypothesis:
-            raise OptionError(f"A zero-shot --template is a hypothesis with {{label}}, such as {_USUAL_HYPOTHESIS!r}.")
+            raise OptionError(f"A zero-shot --template is a hypothesis with {{label}}, such as {USUAL_HYPOTHESIS!r}.")
         self.labels, self.multi_label = options.labels, options.multi_label
         if len(self.labels) < (1 if self.multi_label else 2):
             raise OptionError("A zero-shot classifier needs labels to choose between. Add --labels A,B.")

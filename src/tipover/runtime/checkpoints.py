@@ -58,8 +58,9 @@ def load_checkpoint(
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=remote_code)
     if missing := sorted(info["missing_keys"]):
+        saved_as = "".join(f"it is a {kind}, and " for kind in (model.config.architectures or ())[:1])
         raise ModelError(
-            f"{name} has no trained head ({missing[0]} is missing), so its answers would be random. "
+            f"{name} has no trained head ({saved_as}{missing[0]} is missing), so its answers would be random. "
             "Name a checkpoint that was fine-tuned for this task."
         )
     if len(tokenizer) < getattr(model.config, "vocab_size", 0) / 2:

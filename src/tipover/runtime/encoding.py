@@ -18,8 +18,15 @@ CHARACTERS_PER_TOKEN = 40
 
 
 def input_device(model: Any) -> torch.device:
-    """Where inputs go, also when the model is spread over several devices."""
-    return torch.device(model.get_input_embeddings().weight.device)
+    """Where inputs go, also when the model is spread over several devices or offloaded."""
+    embeddings = model.get_input_embeddings()
+    if embeddings.weight.is_meta:
+        # accelerate hooks the layer, or a block around it, to load the weights for each pass.
+        for part in (embeddings, *model.modules()):
+            hook = getattr(part, "_hf_hook", None)
+            if (device := getattr(hook, "execution_device", None)) is not None:
+                return torch.device(device)
+    return torch.device(embeddings.weight.device)
 
 
 def is_thread_safe(model: Any) -> bool:

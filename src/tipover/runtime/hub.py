@@ -1,5 +1,6 @@
 """Finding a model's files: in a folder, in the cache, or by an announced download."""
 
+import glob
 import json
 import re
 from pathlib import Path
@@ -8,13 +9,15 @@ from typing import Any
 from tipover.core.errors import ModelError, NotCachedError, first_line
 from tipover.core.events import log
 
-TOKENIZER_FILES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
-
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
-_SMALL_FILES = (".json", ".txt", ".model", ".jinja", ".py")
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model", "*.spm", "*.tiktoken", "*.tokenizer")
+# Settings, code and every kind of file that a tokenizer reads. Repositories also hold weights for other frameworks.
+_SIDE_FILES = (".json", ".txt", ".jinja", ".py", ".model", ".spm", ".tiktoken", ".tokenizer", ".codes")
+_SAFETENSORS = re.compile(r"(adapter_)?model((\.safetensors)?-.+)?\.safetensors")
+_PICKLES = re.compile(r"(pytorch|adapter)_model(-.+)?\.bin")
 
 
-def locate(name: str, *, refresh: bool = False) -> Path:
+def locate(name: str, *, refresh: bool = False, revision: str | None = None) -> Path:
     """The folder of a local or hub model. With `refresh` the hub is asked for a newer version, if it answers."""
     path = Path(name).expanduser()
     if path.is_dir():
@@ -25,23 +28,26 @@ def locate(name: str, *, refresh: bool = False) -> Path:
         raise ModelError(f"There is no model folder {name}. Check the path, or give a hub name such as owner/model.")
     from huggingface_hub import HfApi, errors
 
-    cached = _cached(name)
+    cached = _cached(name, revision)
     if cached and not refresh:
         return cached
     try:
-        info = HfApi().model_info(name, files_metadata=True, timeout=10 if cached else 60)
-        return _download(name, info)
+        info = HfApi().model_info(name, revision=revision, files_metadata=True, timeout=10 if cached else 60)
+        return _download(name, revision, info)
     except Exception as error:  # The hub client raises its HTTP library's errors as well as its own.
         if cached:
             return cached
+        if isinstance(error, errors.RevisionNotFoundError):
+            raise ModelError(f"The hub has no revision {revision} of {name}. Check its spelling.") from None
         if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (401, 403, 404):
             raise ModelError(
                 f"{name} is neither a folder nor a model that the hub gives out. "
                 "Check the spelling; for a private model run `hf auth login`."
             ) from None
+        wanted = f"{name} --revision {revision}" if revision else name
         raise NotCachedError(
             f"{name} is not a folder, is not in the cache and can't be downloaded ({first_line(error, 90)}). "
-            f"Check the name, and run `hf download {name}` once while online."
+            f"Check the name, and run `hf download {wanted}` once while online."
         ) from None
 
 
@@ -51,14 +57,16 @@ def is_at_hand(name: str) -> bool:
 
 
 def has_tokenizer(folder: Path) -> bool:
-    return any(any(folder.glob(pattern)) for pattern in TOKENIZER_FILES)
+    settings = folder / "tokenizer_config.json"
+    reads_bytes = settings.is_file() and b"ByT5Tokenizer" in settings.read_bytes()
+    return reads_bytes or any(any(folder.glob(pattern)) for pattern in _VOCABULARIES)
 
 
-def _cached(name: str) -> Path | None:
+def _cached(name: str, revision: str | None = None) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     for config in ("config.json", "adapter_config.json"):
-        if isinstance(found := try_to_load_from_cache(name, config), str):
+        if isinstance(found := try_to_load_from_cache(name, config, revision=revision), str):
             folder = Path(found).parent
             if _has_weights(folder) and (has_tokenizer(folder) or config != "config.json"):
                 return folder
@@ -72,18 +80,23 @@ def _has_weights(folder: Path) -> bool:
     return any(folder.glob("*model.safetensors")) or any(folder.glob("*model.bin"))
 
 
-def _download(name: str, info: Any) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def _download(name: str, revision: str | None, info: Any) -> Path:
+    """Chooses the files, with one copy of the weights, and leaves the rest to the hub's client."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     sizes = {file.rfilename: file.size or 0 for file in info.siblings if "/" not in file.rfilename}
-    weights = [file for file in sizes if re.fullmatch(r"(adapter_)?model(-.+)?\.safetensors", file)]
-    weights = weights or [file for file in sizes if re.fullmatch(r"(pytorch|adapter)_model(-.+)?\.bin", file)]
+    weights = list(filter(_SAFETENSORS.fullmatch, sizes)) or list(filter(_PICKLES.fullmatch, sizes))
+    side_files = [file for file in sizes if file.endswith(_SIDE_FILES)]
+    missing = {
+        file
+        for file in (*side_files, *weights)
+        if not isinstance(try_to_load_from_cache(name, file, revision=info.sha), str)
+    }
+    if missing.intersection(weights):
+        megabytes = round(sum(sizes[file] for file in missing) / 1e6)
+        log.info("Downloading %s%s.", name, f" ({megabytes:,} MB)" if megabytes else "")
     # Weights come last, so that an interrupted download is never taken for a whole one.
-    files = [*(file for file in sizes if file.endswith(_SMALL_FILES)), *weights]
-    paths = {file: try_to_load_from_cache(name, file, revision=info.sha) for file in files}
-    missing = [file for file, path in paths.items() if not isinstance(path, str)]
-    if set(missing) & set(weights):
-        log.info("Downloading %s (%s MB).", name, f"{sum(sizes[file] for file in missing) / 1e6:,.0f}")
-    for file in missing:
-        paths[file] = hf_hub_download(name, file)
-    return Path(str(paths[files[-1]])).parent
+    for files in (side_files, weights):
+        if wanted := missing.intersection(files):
+            snapshot_download(name, revision=revision, allow_patterns=[glob.escape(file) for file in wanted])
+    return Path(snapshot_download(name, revision=info.sha, allow_patterns=[], local_files_only=True))
