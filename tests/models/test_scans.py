@@ -1,16 +1,18 @@
 """A real scan for each kind of model. Every failure that it reports must be the model's own answer."""
 
+import copy
 import json
 
 import joblib
 import pytest
 import transformers
+from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import tipover
-from tests.models.tiny import KINDS, LONG_TEXT, PROMPT, TEXTS, export_onnx, make, save
+from tests.models.tiny import KINDS, LONG_TEXT, PROMPT, TEXTS, export_onnx, load, make, save
 from tipover.core.records import Seed
 from tipover.explain.registry import EXPLAINERS
 
@@ -24,11 +26,25 @@ def scan_and_check(model, rows=ROWS, **options):
     summary = run.summary
     assert summary["seeds"] == len(rows)
     assert len(rows) * 3 < summary["queries"] <= len(rows) * 30
+    assert run.failures
     for failure in run.failures:
         seed = Seed(0, failure.original, None, failure.partner, failure.partner_first)
         before, after = model.answer([seed.model_input(), seed.model_input(failure.variant)], exact=True)
         assert (before.label, after.label) == (failure.prediction, failure.variant_prediction)
     return run
+
+
+def on_the_edge(model, text=ROWS[0]):
+    """A model with two labels, and a threshold that `text` barely passes, so that there is a flip to find."""
+    model = copy.copy(tipover.load_model(model))
+    [(first, second)] = model.logits([text], exact=True)
+    model.threshold = expit(second - first - 0.01)
+    return model
+
+
+def with_two_labels(zoo, kind):
+    name, options = KINDS[kind]
+    return load(zoo.folder(name), **options | {"labels": options["labels"][:2]}) if options else zoo[kind]
 
 
 def by_keyword(texts):
@@ -37,13 +53,13 @@ def by_keyword(texts):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_architecture(zoo, kind):
-    scan_and_check(zoo[kind])
+    scan_and_check(on_the_edge(with_two_labels(zoo, kind)))
 
 
 @pytest.mark.parametrize("explainer", EXPLAINERS)
 @pytest.mark.parametrize("kind", ["roberta", "bart", "qwen2", "t5-lm"])
 def test_each_explainer(zoo, kind, explainer):
-    scan_and_check(zoo[kind], ROWS[:2], explainer=explainer)
+    scan_and_check(on_the_edge(with_two_labels(zoo, kind)), ROWS[:2], explainer=explainer)
 
 
 @pytest.mark.parametrize(
@@ -53,23 +69,25 @@ def test_single_logit_and_multi_label_heads_in_a_pipeline(settings):
     model, tokenizer = make("bert", **settings)
     # Put the first row on the edge, so that there is a flip to find.
     model.classifier.bias.data += 1e-3 - model(**tokenizer(ROWS[0], return_tensors="pt")).logits[0].detach()
-    assert scan_and_check(transformers.pipeline("text-classification", model, tokenizer=tokenizer)).failures
+    scan_and_check(transformers.pipeline("text-classification", model, tokenizer=tokenizer))
 
 
 def test_sentence_pairs(zoo):
     rows = [{"premise": text, "hypothesis": "The lamp works."} for text in ROWS]
-    scan_and_check(zoo["bert"], rows, text="premise", pair="hypothesis", explainer="attention")
+    model = on_the_edge(zoo["bert"], (ROWS[0], "The lamp works."))
+    scan_and_check(model, rows, text="premise", pair="hypothesis", explainer="attention")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning:peft")
 def test_an_adapter(zoo, tmp_path):
     from tests.models.test_lora import adapted
 
-    scan_and_check(tipover.load_model(save(tmp_path, adapted(zoo.folder("qwen2-lm"), "CAUSAL_LM")), **PROMPT))
+    folder = save(tmp_path, adapted(zoo.folder("qwen2-lm"), "CAUSAL_LM"))
+    scan_and_check(on_the_edge(tipover.load_model(folder, template=PROMPT["template"], labels=PROMPT["labels"][:2])))
 
 
 def test_onnx(tmp_path):
-    scan_and_check(export_onnx(tmp_path))
+    scan_and_check(on_the_edge(export_onnx(tmp_path)))
 
 
 def test_a_function_that_shows_a_label_only_after_an_edit():
@@ -81,12 +99,12 @@ def test_a_scikit_learn_file(tmp_path):
     pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(["sturdy", "cracked", "days"], [1, 0, 0])
     pipeline[-1].coef_ *= 10
     joblib.dump(pipeline, tmp_path / "model.joblib")
-    assert scan_and_check(tmp_path / "model.joblib").failures
+    scan_and_check(tmp_path / "model.joblib")
 
 
 @pytest.mark.parametrize("style", ["tei", "endpoints", "top-only"])
 def test_an_endpoint(serve, style):
-    assert scan_and_check(serve(style).url).failures
+    scan_and_check(serve(style).url)
 
 
 def test_a_server_that_fails_mid_run_loses_no_finished_work(serve, cli, tmp_path):
@@ -132,7 +150,7 @@ def test_a_model_that_cant_be_tested_is_status_2(cli, tmp_path, body, options):
 )
 def test_real_weights(name, template):
     model = tipover.load_model(name, template=template, labels=["negative", "positive"] if template else None)
-    scan_and_check(model, [{"text": REVIEW, "label": "positive"}], budget=20)
+    scan_and_check(on_the_edge(model, REVIEW), [{"text": REVIEW, "label": "positive"}], budget=20)
     found = tipover.explain_text(model, "Dull", explainer="integrated-gradients")
     assert found.diagnostics["completeness_error"] <= 0.05
     for explainer in ("occlusion", "attention"):
