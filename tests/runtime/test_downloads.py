@@ -125,6 +125,20 @@ def test_a_download_that_broke_off_is_finished_and_never_used(hub, tmp_path):
     assert {file.name for file in locate("owner/tiny").iterdir()} == names
 
 
+def test_a_second_name_for_a_cached_commit_is_known_offline(hub, tmp_path, monkeypatch):
+    hub.revisions["main"] = folder_of(tmp_path / "model", "config.json", "vocab.txt", "model.safetensors")
+    folder = locate("owner/tiny", revision=commit_of("main"))
+    assert locate("owner/tiny") == folder
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert locate("owner/tiny", refresh=True) == folder
+
+
+def test_a_model_without_weights_for_torch_is_named(hub, tmp_path):
+    hub.revisions["main"] = folder_of(tmp_path / "model", "config.json", "vocab.txt", "model.onnx")
+    with pytest.raises(ModelError, match="no weights for PyTorch"):
+        locate("owner/tiny")
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning:peft")
 def test_an_adapter_gets_the_revision_of_its_base_that_it_names(hub, tmp_path, monkeypatch):
     from tests.models.test_lora import adapted

@@ -33,10 +33,12 @@ def locate(name: str, *, refresh: bool = False, revision: str | None = None) -> 
         return cached
     try:
         info = HfApi().model_info(name, revision=revision, files_metadata=True, timeout=10 if cached else 60)
-        return _download(name, revision, info)
+        return _download(name, revision, info, cached)
     except Exception as error:  # The hub client raises its HTTP library's errors as well as its own.
         if cached:
             return cached
+        if isinstance(error, ModelError):
+            raise
         if isinstance(error, errors.RevisionNotFoundError):
             raise ModelError(f"The hub has no revision {revision} of {name}. Check its spelling.") from None
         if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (401, 403, 404):
@@ -80,12 +82,16 @@ def _has_weights(folder: Path) -> bool:
     return any(folder.glob("*model.safetensors")) or any(folder.glob("*model.bin"))
 
 
-def _download(name: str, revision: str | None, info: Any) -> Path:
+def _download(name: str, revision: str | None, info: Any, cached: Path | None) -> Path:
     """Chooses the files, with one copy of the weights, and leaves the rest to the hub's client."""
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     sizes = {file.rfilename: file.size or 0 for file in info.siblings if "/" not in file.rfilename}
     weights = list(filter(_SAFETENSORS.fullmatch, sizes)) or list(filter(_PICKLES.fullmatch, sizes))
+    if not weights:
+        raise ModelError(
+            f"{name} has no weights for PyTorch. If it is an ONNX export, run `hf download {name}` and name the folder."
+        )
     side_files = [file for file in sizes if file.endswith(_SIDE_FILES)]
     missing = {
         file
@@ -95,8 +101,9 @@ def _download(name: str, revision: str | None, info: Any) -> Path:
     if missing.intersection(weights):
         megabytes = round(sum(sizes[file] for file in missing) / 1e6)
         log.info("Downloading %s%s.", name, f" ({megabytes:,} MB)" if megabytes else "")
+    if not missing and cached and cached.name == info.sha:
+        return cached
     # Weights come last, so that an interrupted download is never taken for a whole one.
     for files in (side_files, weights):
-        if wanted := missing.intersection(files):
-            snapshot_download(name, revision=revision, allow_patterns=[glob.escape(file) for file in wanted])
-    return Path(snapshot_download(name, revision=info.sha, allow_patterns=[], local_files_only=True))
+        folder = snapshot_download(name, revision=revision, allow_patterns=[glob.escape(file) for file in files])
+    return Path(folder)
