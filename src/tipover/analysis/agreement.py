@@ -62,6 +62,7 @@ def measure_agreement(items: Sequence[Rated]) -> dict[str, Any]:
     return {
         "items": len(items),
         "votes": sum(sum(item.label) for item in items),
+        "undecided": sum(item.valid is None for item in items),
         "kappa": {
             "label": fleiss_kappa([item.label for item in items]),
             "fluent": fleiss_kappa([item.fluent for item in items]),
@@ -86,7 +87,7 @@ def fleiss_kappa(items: Sequence[Sequence[int]]) -> float | None:
 
 
 def _confusion(decisions: Iterable[tuple[bool | None, bool | None]]) -> dict[str, Any]:
-    """Each decision is the gate's and the raters'. Items with no majority are left out."""
+    """Each decision is the gate's and the raters'. Items with no majority are counted apart from the rates."""
     counts = Counter(decisions)
     tp, fp, fn, tn = counts[True, True], counts[True, False], counts[False, True], counts[False, False]
     return {
@@ -94,6 +95,8 @@ def _confusion(decisions: Iterable[tuple[bool | None, bool | None]]) -> dict[str
         "accepted_no": fp,
         "refused_yes": fn,
         "refused_no": tn,
+        "accepted_undecided": counts[True, None],
+        "refused_undecided": counts[False, None],
         "accuracy": share(tp + tn, tp + fp + fn + tn),
         "pass_precision": share(tp, tp + fp),
         "recall": share(tp, tp + fn),
@@ -104,6 +107,7 @@ def _validity(items: Sequence[Rated]) -> dict[str, Any]:
     """As in the paper, `gate` and `valid` are shares of all items, and the others of those with a majority."""
     return {
         "items": len(items),
+        "undecided": sum(item.valid is None for item in items),
         "gate": share(sum(item.passed for item in items), len(items)),
         "valid": share(sum(item.valid is True for item in items), len(items)),
         "label": _share_of_decided(item.label.majority for item in items),

@@ -12,19 +12,19 @@ review = typer.Typer(cls=Group, no_args_is_help=True, help="Let people judge: im
 
 
 @review.command("import", cls=Command)
-def import_files(
+def import_(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder, or a survey's.")],
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Saved verdicts, or raters' answers.")],
 ) -> None:
     """Read verdicts into a run, or raters' answers into a survey."""
-    from tipover.report.agreement import describe_submissions
-    from tipover.workflows.review import import_review
+    from tipover.report.agreement import show_raters
+    from tipover.workflows.review import import_files
 
-    totals = import_review(folder, *files)
-    if "confirmed" in totals:
-        print("Failures confirmed: {confirmed}. Rejected, and no longer counted: {rejected}.".format(**totals))
+    imported = import_files(folder, files)
+    if imported.count:
+        show_raters(imported.count, imported.replaced)
     else:
-        print(describe_submissions(totals))
+        print("Failures confirmed: {confirmed}. Rejected, and no longer counted: {rejected}.".format(**imported.totals))
 
 
 @review.command(cls=Command)

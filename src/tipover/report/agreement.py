@@ -1,11 +1,15 @@
 """A survey's results in the terminal."""
 
+from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 from rich.table import Table
 from rich.text import Text
 
 from tipover.report.console import out, printable
+from tipover.report.survey.ballots import Count
 from tipover.report.terminal import percent
 
 _CELLS = ("accepted_yes", "accepted_no", "refused_yes", "refused_no")
@@ -13,28 +17,64 @@ _CELLS = ("accepted_yes", "accepted_no", "refused_yes", "refused_no")
 
 def show_agreement(result: dict[str, Any]) -> None:
     if "submissions" in result:
-        out.print(describe_submissions(result["submissions"]), soft_wrap=True)
+        out.print(_describe_submissions(result["submissions"]), soft_wrap=True)
     label, fluent = ("undefined" if kappa is None else f"{kappa:.2f}" for kappa in result["kappa"].values())
-    counts = f"{result['items']:,} variants, {result['votes']:,} votes."
-    out.print(f"{counts} Fleiss' kappa: {label} for the label, {fluent} for fluency.\n", soft_wrap=True)
-    confusion = _table("gate, raters", *(cell.replace("_", ",\n") for cell in _CELLS), "accuracy", "pass\nprecision")
-    for name, table in result["confusion"].items():
-        rates = (_rate(table[key]) for key in ("accuracy", "pass_precision"))
-        confusion.add_row(name.replace("_", " "), *(str(table[cell]) for cell in _CELLS), *rates)
-    operators = _table("operator", "variants", "gate\naccepts", "valid", "label\nkept", "fluent", "pass\nprecision")
-    for name, row in result["operators"].items():
-        rates = (_rate(row[key]) for key in ("gate", "valid", "label", "fluent", "pass_precision"))
-        operators.add_row(Text(printable(name)), str(row["items"]), *rates)
-    out.print(confusion, "", operators, sep="\n")
-    if (precision := result["confusion"]["gate_vs_valid"]["pass_precision"])["ci"]:
-        out.print(f"\nOf what the gate accepts, raters find {percent(precision)} valid.", style="bold", soft_wrap=True)
+    unrated = f" With no vote yet: {result['unrated']:,} more." if result.get("unrated") else ""
+    counts = "{items:,} variants, {votes:,} votes. Undecided: {undecided:,}.".format(**result)
+    out.print(counts + unrated, soft_wrap=True)
+    out.print(f"Fleiss' kappa: {label} for the label, {fluent} for fluency.\n", soft_wrap=True)
+    out.print(_confusion_table(result["confusion"]), "", _operator_table(result["operators"]), sep="\n")
+    valid = result["confusion"]["gate_vs_valid"]
+    if valid["pass_precision"]["ci"]:
+        finding = f"\nOf what the gate accepts, raters find {percent(valid['pass_precision'])} valid."
+        if undecided := valid["accepted_undecided"]:
+            finding += f" That leaves out {undecided:,} on which they are undecided."
+        out.print(finding, style="bold", soft_wrap=True)
 
 
-def describe_submissions(counts: dict[str, int]) -> str:
+def show_raters(count: Count, replaced: Counter[str]) -> None:
+    table = _table("rater", "batches\nkept", "dropped", "held\nback", "items\nreplaced", "failed the check\nof batch")
+    for rater, group in groupby(count.submissions, lambda submission: submission.rater):
+        own = list(group)
+        outcomes = Counter(submission.outcome for submission in own)
+        figures = (outcomes["passed"], outcomes["failed"], outcomes["unchecked"], replaced[rater])
+        failed = _listed(submission.batch for submission in own if submission.check == "failed")
+        table.add_row(Text(printable(rater)), *map(str, figures), failed or "-")
+    out.print(table, "", sep="\n")
+    out.print(_describe_submissions(count.totals), soft_wrap=True)
+    rest = f" The others are in these batches: {_listed(count.unrated)}." if count.unrated else ""
+    variants = len(count.rated) + len(count.unrated)
+    out.print(f"Variants with a vote that counts: {len(count.rated):,} of {variants:,}.{rest}", soft_wrap=True)
+
+
+def _describe_submissions(counts: dict[str, int]) -> str:
     return (
-        "Batches handed in: {passed} kept, {failed} dropped for failing the attention check, "
-        "{unchecked} held back until it is answered."
+        "Batches handed in: {passed} kept, {failed} dropped for failed attention checks, "
+        "{unchecked} held back until a check is answered."
     ).format(**counts)
+
+
+def _confusion_table(confusion: dict[str, Any]) -> Table:
+    cells = (cell.replace("_", ",\n") for cell in _CELLS)
+    table = _table("gate, raters", *cells, "un-\ndecided", "accuracy", "pass\nprecision")
+    for name, row in confusion.items():
+        counts = [*(row[cell] for cell in _CELLS), row["accepted_undecided"] + row["refused_undecided"]]
+        rates = (_rate(row[key]) for key in ("accuracy", "pass_precision"))
+        table.add_row(name.replace("_", " "), *map(str, counts), *rates)
+    return table
+
+
+def _operator_table(operators: dict[str, Any]) -> Table:
+    titles = ("variants", "undecided", "gate\naccepts", "valid", "label\nkept", "fluent", "pass\nprecision")
+    table = _table("operator", *titles)
+    for name, row in operators.items():
+        rates = (_rate(row[key]) for key in ("gate", "valid", "label", "fluent", "pass_precision"))
+        table.add_row(Text(printable(name)), str(row["items"]), str(row["undecided"]), *rates)
+    return table
+
+
+def _listed(batches: Iterable[int]) -> str:
+    return ", ".join(map(str, sorted(set(batches))))
 
 
 def _table(first: str, *titles: str) -> Table:

@@ -1,29 +1,41 @@
 """People's judgement: verdicts on a run's failures, and blind surveys of the gate."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from tipover.analysis.agreement import measure_agreement
 from tipover.analysis.sampling import Flip, read_flips, stratified_sample
-from tipover.analysis.verdicts import Verdict, count_verdicts, record_verdicts
+from tipover.analysis.verdicts import Verdict, count_verdicts, read_verdicts, record_verdicts
 from tipover.core.errors import DataError, OptionError, RunError
 from tipover.core.events import log
 from tipover.engine.folder import locked, write_whole
 from tipover.engine.store import FILE_NAME, open_store
-from tipover.report.documents import VerdictFile, read_json
+from tipover.report.documents import VerdictFile, in_saved_order, read_json
 from tipover.report.spreadsheet import csv_lines
 from tipover.report.survey import votes
-from tipover.report.survey.ballots import AnswerFile, Ballot, count_votes, latest
+from tipover.report.survey.ballot_box import BallotBox
+from tipover.report.survey.ballots import AnswerFile, Count, count_votes
 from tipover.report.survey.design import Survey, design_survey
 from tipover.report.survey.forms import write_forms
-from tipover.report.survey.reading import read_ballots, read_votes
+from tipover.report.survey.reading import read_answers, read_votes
 from tipover.workflows.run import Run, load_run, write_outputs
 
 Place = str | PathLike[str]
 
 _KEY, _ANSWERS = "key.json", "answers.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """A folder's totals after an import. A survey also has its `count`, and the items `replaced` for each rater."""
+
+    totals: dict[str, int]
+    count: Count | None = None
+    replaced: Counter[str] = field(default_factory=Counter)
 
 
 def export_review(
@@ -60,6 +72,10 @@ def import_review(folder: Run | Place, *files: Place) -> dict[str, int]:
     Returns the folder's totals: failures `confirmed` and `rejected`, or batches `passed`, `failed` and `unchecked`.
     If any file is unfit, nothing is stored.
     """
+    return import_files(folder, files).totals
+
+
+def import_files(folder: Run | Place, files: Sequence[Place]) -> Imported:
     path, paths = _folder(folder), [Path(file).expanduser() for file in files]
     if not paths:
         raise OptionError("Name at least one file to import.")
@@ -69,7 +85,7 @@ def import_review(folder: Run | Place, *files: Place) -> dict[str, int]:
     if isinstance(folder, Run):
         for cached in ("summary", "failures"):
             vars(folder).pop(cached, None)
-    return totals
+    return Imported(totals)
 
 
 def review_agreement(source: Place) -> dict[str, Any]:
@@ -78,8 +94,8 @@ def review_agreement(source: Place) -> dict[str, Any]:
     if path.is_dir():
         if not (path / _KEY).is_file():
             raise RunError(f"{path} holds no survey ({_KEY} is missing). Name the folder given to export's --out.")
-        count = count_votes(Survey.load(path / _KEY), _stored_ballots(path))
-        items, extra = [rated for _, rated in count.rated], {"submissions": dict(count.submissions)}
+        count = count_votes(Survey.load(path / _KEY), _ballot_box(path).ballots)
+        items, extra = [rated for _, rated in count.rated], {"submissions": count.totals, "unrated": len(count.unrated)}
     else:
         items, extra = read_votes(path), {}
     if not items:
@@ -102,45 +118,63 @@ def _flips(folder: Path) -> Iterator[Flip]:
 
 
 def _import_verdicts(folder: Path, paths: Sequence[Path]) -> dict[str, int]:
-    verdicts: dict[str, Verdict | None] = {}
-    for path in paths:
-        if not VerdictFile.recognises(content := read_json(path)):
-            raise DataError(
-                f"{path} holds no verdicts. Name the file that the report saved; "
-                "raters' answers are imported into the survey's folder."
-            )
-        verdicts |= VerdictFile.parse(content, path).verdicts
+    files = in_saved_order([(path, _read_verdict_file(path)) for path in paths])
+    verdicts = {key: verdict for _, file in files for key, verdict in file.verdicts.items()}
     with locked(folder), open_store(folder) as store:
+        earlier = read_verdicts(store)
         matched = record_verdicts(store, verdicts)
         if verdicts and not matched:
             raise DataError(f"No verdict is about a failure of {folder}. Name the run whose report was reviewed.")
         if matched < len(verdicts):
             log.warning("Verdicts on no failure of this run, left out: %d.", len(verdicts) - matched)
+        _tell_changed_verdicts(earlier, files)
         write_outputs(store, folder)
         return count_verdicts(store)
 
 
-def _import_answers(folder: Path, paths: Sequence[Path]) -> dict[str, int]:
-    survey, fresh = Survey.load(folder / _KEY), []
-    items = {item.id for batch in survey.batches for item in batch}
-    for path in paths:
-        ballots = read_ballots(path)
-        if not (ours := [ballot for ballot in ballots if ballot.item in items]):
-            raise DataError(f"{path} has no answers to the survey in {folder}. Check the file and the folder.")
-        if len(ours) < len(ballots):
-            log.warning("%s: answers to another survey, left out: %d.", path, len(ballots) - len(ours))
-        fresh += ours
+def _read_verdict_file(path: Path) -> VerdictFile:
+    if not VerdictFile.recognises(content := read_json(path)):
+        raise DataError(
+            f"{path} holds no verdicts. Name the file that the report saved; "
+            "raters' answers are imported into the survey's folder."
+        )
+    return VerdictFile.parse(content, path)
+
+
+def _tell_changed_verdicts(earlier: dict[str, Verdict], files: Sequence[tuple[Path, VerdictFile]]) -> None:
+    held: dict[str, Verdict | None] = dict(earlier)
+    for path, file in files:
+        if changed := [verdict for key, verdict in file.verdicts.items() if held.get(key) not in (None, verdict)]:
+            back = changed.count(None)
+            log.warning("%s changes earlier verdicts. Reversed: %d. Taken back: %d.", path, len(changed) - back, back)
+        held |= file.verdicts
+
+
+def _import_answers(folder: Path, paths: Sequence[Path]) -> Imported:
+    survey = Survey.load(folder / _KEY)
+    files = [(path, _answers_to(survey, path, folder)) for path in paths]
     with locked(folder):
-        ballots = latest([*_stored_ballots(folder), *fresh])
-        AnswerFile(ballots=ballots).save(folder / _ANSWERS)
-        count = count_votes(survey, ballots)
+        box = _ballot_box(folder)
+        earlier = count_votes(survey, box.ballots).verdicts
+        replaced = box.take(files)
+        count = count_votes(survey, box.ballots)
+        box.decided = sorted({*box.decided, *earlier, *count.verdicts})
+        box.save(folder / _ANSWERS)
         # The mark makes spreadsheets read it as UTF-8.
         write_whole(folder / "votes.csv", ["\ufeff", *csv_lines(votes.rows(count.rated))])
-        decided = [(flip.id, rated.valid) for flip, rated in count.rated if flip.passed and rated.valid is not None]
-        verdicts: dict[str, Verdict | None] = {key: "confirmed" if valid else "rejected" for key, valid in decided}
-        VerdictFile(verdicts=verdicts).save(folder / "verdicts.json")
-    return dict(count.submissions)
+        # A lost majority is taken back. Where there never was one, the run keeps what its own reader said.
+        VerdictFile(verdicts={**dict.fromkeys(box.decided), **count.verdicts}).save(folder / "verdicts.json")
+    return Imported(count.totals, count, replaced)
 
 
-def _stored_ballots(folder: Path) -> list[Ballot]:
-    return AnswerFile.load(folder / _ANSWERS).ballots if (folder / _ANSWERS).exists() else []
+def _answers_to(survey: Survey, path: Path, folder: Path) -> AnswerFile:
+    file, items = read_answers(path), {item.id for batch in survey.batches for item in batch}
+    if not (ours := [ballot for ballot in file.ballots if ballot.item in items]):
+        raise DataError(f"{path} has no answers to the survey in {folder}. Check the file and the folder.")
+    if len(ours) < len(file.ballots):
+        log.warning("%s: answers to another survey, left out: %d.", path, len(file.ballots) - len(ours))
+    return AnswerFile(ballots=ours, origin=file.origin)
+
+
+def _ballot_box(folder: Path) -> BallotBox:
+    return BallotBox.load(folder / _ANSWERS) if (folder / _ANSWERS).exists() else BallotBox(ballots=[])

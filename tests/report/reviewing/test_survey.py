@@ -35,10 +35,10 @@ def careless(item):
     return YES
 
 
-def page_file(survey, rater, answer):
+def page_file(survey, rater, answer, **more):
     ballots = [{"rater": rater, "item": i["id"], "answers": answer(i)} for batch in batches(survey) for i in batch]
     path = survey.parent / f"{rater}.json"
-    path.write_text(json.dumps({"format": "tipover-answers", "format_version": 1, "ballots": ballots}))
+    path.write_text(json.dumps({"format": "tipover-answers", "format_version": 1, "ballots": ballots} | more))
     return path
 
 
@@ -119,7 +119,7 @@ def test_a_rater_who_fails_the_check_is_dropped(survey, cli):
     assert (found["items"], found["votes"], found["kappa"]) == (5, 10, {"label": 1, "fluent": None})
     gate = found["confusion"]["gate_vs_valid"]
     assert (gate["accepted_yes"], gate["accepted_no"], gate["refused_yes"], gate["refused_no"]) == (3, 0, 0, 2)
-    assert tipover.review_agreement(survey / "votes.csv") | {"submissions": found["submissions"]} == found
+    assert tipover.review_agreement(survey / "votes.csv") | {"submissions": found["submissions"], "unrated": 0} == found
     assert "undefined for fluency" in cli("review", "agreement", survey).out
 
 
@@ -131,6 +131,67 @@ def test_the_majority_can_become_the_runs_verdicts(survey):
     assert tipover.import_review(survey.parent / "run", survey / "verdicts.json") == {"confirmed": 2, "rejected": 1}
 
 
+def harsh(item):
+    return item["expected"] or {"label_kept": "no", "fluent": "no"}
+
+
+def test_a_tie_takes_the_surveys_verdicts_back(survey):
+    run = survey.parent / "run"
+    tipover.import_review(survey, page_file(survey, "a", harsh))
+    assert tipover.import_review(run, survey / "verdicts.json")["rejected"] == 3
+    for _ in range(2):
+        tipover.import_review(survey, page_file(survey, "b", careful))
+    assert tipover.import_review(run, survey / "verdicts.json") == {"confirmed": 0, "rejected": 0}
+
+
+def test_a_survey_that_never_had_a_majority_leaves_the_runs_own_verdicts(survey, verdict_file):
+    run = tipover.load_run(survey.parent / "run")
+    tipover.import_review(run, verdict_file({run.failures[0].id: "rejected"}))
+    tipover.import_review(survey, page_file(survey, "a", harsh), page_file(survey, "b", careful))
+    assert tipover.import_review(run, survey / "verdicts.json")["rejected"] == 1
+
+
+def test_agreement_counts_the_undecided(survey, cli):
+    def harsh_once(item):
+        return harsh(item) if item["variant"].startswith("=") else careful(item)
+
+    tipover.import_review(survey, page_file(survey, "a", harsh_once), page_file(survey, "b", careful))
+    found = tipover.review_agreement(survey)
+    gate = found["confusion"]["gate_vs_valid"]
+    assert (found["undecided"], found["operators"]["typo"]["undecided"]) == (1, 1)
+    assert (gate["accepted_yes"], gate["accepted_undecided"], gate["refused_undecided"]) == (2, 1, 0)
+    assert "That leaves out 1 on which they are undecided." in cli("review", "agreement", survey).out
+
+
+def test_an_import_lists_raters_failed_checks_and_what_has_no_vote(survey, cli):
+    second = batches(survey)[1]
+    tiring = page_file(survey, "[red]a", lambda item: careless(item) if item in second else careful(item))
+    out = cli("review", "import", survey, tiring, page_file(survey, "b", careless)).out
+    rows = [line.split() for line in out.splitlines()]
+    assert ["[red]a", "1", "1", "0", "0", "2"] in rows
+    assert ["b", "0", "2", "0", "0", "1,", "2"] in rows
+    assert "a vote that counts: 3 of 5. The others are in these batches: 2." in out
+    assert tipover.review_agreement(survey)["unrated"] == 2
+
+
+@pytest.mark.parametrize(("second", "together", "items"), [(harsh, False, 5), (harsh, True, 7), (careful, True, 7)])
+def test_an_import_tells_what_a_namesakes_file_replaces(survey, cli, second, together, items):
+    first = page_file(survey, "a", careful).rename(survey.parent / "first.json")
+    for _ in range(2):
+        assert cli("review", "import", survey, first).err == ""
+    result = cli("review", "import", survey, *[first] * together, page_file(survey, "a", second))
+    assert f"a.json replaces earlier answers by 'a'. Items replaced: {items}. If these are two people" in result.err
+    assert ["a", "2", "0", "0", str(items), "-"] in [line.split() for line in result.out.splitlines()]
+
+
+def test_an_older_save_does_not_replace_a_newer_one(survey, cli):
+    for saved, answer in ((2000, careful), (1000, harsh)):
+        file = page_file(survey, "a", answer, origin={"drafts": ["one"], "saved": saved})
+        result = cli("review", "import", survey, file)
+    assert "a later save by 'a' is already imported" in result.err
+    assert tipover.review_agreement(survey)["operators"]["typo"]["fluent"]["rate"] == 1
+
+
 def test_the_papers_gate_is_also_judged_check_by_check(runs, tmp_path):
     scores = [{"entailment": 0.9, "loss_shift": 0.1}, {"entailment": 0.9, "loss_shift": 2.0}]
     flips = [runs.flip(f"a {n}", f"b {n}", passed=not n, scores=own) for n, own in enumerate(scores)]
@@ -140,29 +201,56 @@ def test_the_papers_gate_is_also_judged_check_by_check(runs, tmp_path):
     assert (confusion["entailment_vs_label"]["accepted_no"], confusion["loss_shift_vs_fluent"]["refused_yes"]) == (1, 1)
 
 
-def test_label_studio_gets_plain_text_and_its_export_comes_back(survey, tmp_path):
-    tasks = json.loads((survey / "label-studio.json").read_text("utf-8"))
+def test_a_label_studio_task_is_a_whole_batch_in_plain_text(survey):
+    tasks = [task["data"] for task in json.loads((survey / "label-studio.json").read_text("utf-8"))]
     config = ElementTree.parse(survey / "label-studio.xml").getroot()
-    assert {tag.get("value")[1:] for tag in config.iter("Text")} <= set(tasks[0]["data"])
     assert {tag.tag for tag in config.iter()} == {"View", "Text", "Header", "Choices", "Choice"}
-    assert {f"{text} fien" for text in AWKWARD} <= {task["data"]["variant"] for task in tasks}
+    for task, batch in zip(tasks, batches(survey), strict=True):
+        shown = {task[tag.get("value")[1:]] for tag in config.iter("Text")}
+        assert {item["variant"] for item in batch} <= shown
 
+
+@pytest.mark.parametrize("flat", [False, True])
+def test_each_task_that_label_studio_deals_to_an_honest_rater_counts(survey, tmp_path, flat):
     items = {item["id"]: item for batch in batches(survey) for item in batch}
 
-    def annotation(task, user, answer, **more):
-        chosen = reversed(answer(items[task["data"]["item"]]).items())
-        result = [{"from_name": name, "type": "choices", "value": {"choices": [CAPTIONS[c]]}} for name, c in chosen]
-        return {"completed_by": user, "result": result, **more}
+    def annotate(data, user, answer):
+        slots = {key.removeprefix("item"): items[data[key]] for key in data if key.startswith("item") and data[key]}
+        given = {slot: answer(item) for slot, item in slots.items()}
+        chosen = {name + slot: CAPTIONS[choice] for slot, own in given.items() for name, choice in own.items()}
+        if flat:
+            return data | {"annotator": user} | chosen
+        result = [{"from_name": name, "value": {"choices": [choice]}} for name, choice in chosen.items()]
+        annotation = {"completed_by": {"id": user}, "result": result, "was_cancelled": not result}
+        return {"id": 900, "data": data, "annotations": [annotation]}
 
-    for number, task in enumerate(tasks):
-        given = [(1, careful), ({"id": 2}, careful), (3, careless)]
-        annotations = [annotation(task, *own) for own in given] + [annotation(task, 4, careful, was_cancelled=True)]
-        task |= {"id": 900 + number, "annotations": annotations}
-    flat = [{"item": key, "annotator": 5} | careful(item) for key, item in items.items() if not item["expected"]]
-    for name, content in (("full.json", tasks), ("min.json", flat)):
-        (tmp_path / name).write_text(json.dumps(content))
-    totals = tipover.import_review(survey, tmp_path / "full.json", tmp_path / "min.json")
-    assert (totals, tipover.review_agreement(survey)["votes"]) == ({"passed": 4, "failed": 2, "unchecked": 2}, 10)
+    export = []
+    for user, task in enumerate(json.loads((survey / "label-studio.json").read_text("utf-8"))):
+        given = [(user, careful), (user, lambda item: {}), (99, careless)]
+        export += [annotate(task["data"], *own) for own in given]
+    (tmp_path / "export.json").write_text(json.dumps(export))
+    totals = tipover.import_review(survey, tmp_path / "export.json")
+    assert (totals, tipover.review_agreement(survey)["votes"]) == ({"passed": 2, "failed": 2, "unchecked": 0}, 5)
+
+
+def test_tasks_of_single_items_count_by_the_checks_that_their_rater_met(survey, tmp_path):
+    first, second = batches(survey)
+    dealt = [
+        (1, careful, first + [item for item in second if item["flip"]]),
+        (2, careless, second + [item for item in first if item["flip"]]),
+        (3, careful, [item for item in first if item["flip"]]),
+    ]
+    export = [{"item": item["id"], "annotator": user} | answer(item) for user, answer, own in dealt for item in own]
+    (tmp_path / "export.json").write_text(json.dumps(export))
+    totals = tipover.import_review(survey, tmp_path / "export.json")
+    assert (totals, tipover.review_agreement(survey)["votes"]) == ({"passed": 2, "failed": 2, "unchecked": 1}, 5)
+
+
+def test_a_lucky_pass_does_not_save_a_rater_who_fails_most_checks(uneven, tmp_path):
+    tipover.export_review(uneven, out=tmp_path / "s", size=30)
+    lucky = batches(tmp_path / "s")[0]
+    file = page_file(tmp_path / "s", "a", lambda item: careful(item) if item in lucky else careless(item))
+    assert tipover.import_review(tmp_path / "s", file) == {"passed": 0, "failed": 3, "unchecked": 0}
 
 
 def test_the_mturk_file_is_inert_ascii_that_fills_its_template(survey):
@@ -237,3 +325,11 @@ def test_a_survey_of_format_1_is_still_read(tmp_path):
     shutil.copytree(Path(__file__).with_name("stored") / "survey-1", tmp_path / "s")
     found = tipover.review_agreement(tmp_path / "s")
     assert (found["items"], found["submissions"]["passed"]) == (1, 1)
+
+
+def test_a_tie_takes_back_the_verdict_of_a_survey_of_format_1(runs, tmp_path):
+    survey = shutil.copytree(Path(__file__).with_name("stored") / "survey-1", tmp_path / "s")
+    run = runs.small()
+    assert tipover.import_review(run, Path(__file__).with_name("stored") / "verdicts-1.json")["confirmed"] == 1
+    assert tipover.import_review(survey, page_file(survey, "second", harsh))["passed"] == 2
+    assert tipover.import_review(run, survey / "verdicts.json") == {"confirmed": 0, "rejected": 1}

@@ -43,6 +43,14 @@ def test_files_add_up_and_the_last_word_wins(runs, verdict_file):
     assert tipover.import_review(folder, *later) == {"confirmed": 1, "rejected": 1}
 
 
+def test_an_import_tells_which_verdicts_it_changes(runs, cli, verdict_file):
+    folder = runs.small()
+    a, b, c, d = (failure.id for failure in tipover.load_run(folder).failures)
+    assert cli("review", "import", folder, verdict_file(dict.fromkeys([a, b, c], "rejected"))).err == ""
+    result = cli("review", "import", folder, verdict_file({a: None, b: "confirmed", c: "rejected", d: "rejected"}))
+    assert "changes earlier verdicts. Reversed: 1. Taken back: 1." in result.err
+
+
 def test_verdicts_outlast_resuming(tmp_path, verdict_file):
     def model(texts):
         return [{"good": 0.9, "bad": 0.1} if "wonderful" in text else {"good": 0.2, "bad": 0.8} for text in texts]

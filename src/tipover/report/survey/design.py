@@ -43,6 +43,11 @@ class Survey(Document):
     task: str
     batches: list[list[Item]]
 
+    @property
+    def slots(self) -> range:
+        """The places of a form that holds any one batch."""
+        return range(1, max(map(len, self.batches)) + 1)
+
 
 def design_survey(flips: Sequence[Flip], task: str, batch_size: int, seed: int) -> Survey:
     """The same flips and settings give the same survey. An item's id tells nothing of what it is."""

@@ -15,7 +15,7 @@ def write_forms(survey: Survey, folder: Path) -> None:
     wording = {"questions": QUESTIONS, "choices": CHOICES}
     page = render("survey.html", survey=survey, data={"survey": survey.id, "stamp": AnswerFile.stamp()}, **wording)
     write_whole(folder / "survey.html", page)
-    write_json(folder / "label-studio.json", label_studio.tasks(survey))
-    write_whole(folder / "label-studio.xml", render("label-studio.xml", **wording))
+    write_json(folder / "label-studio.json", list(label_studio.tasks(survey)))
+    write_whole(folder / "label-studio.xml", render("label-studio.xml", slots=survey.slots, **wording))
     write_whole(folder / "mturk.csv", csv_lines(mturk.rows(survey)))
-    write_whole(folder / "mturk.html", render("mturk.html", slots=mturk.slots(survey), **wording))
+    write_whole(folder / "mturk.html", render("mturk.html", slots=survey.slots, **wording))

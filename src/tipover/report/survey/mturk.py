@@ -13,12 +13,8 @@ _FIELDS = ("item", "label", "partner", "original", "variant")
 _UNSAFE = re.compile(r"""[^ -~]|[&<>"'$]|^[=+\-@ ]""")
 
 
-def slots(survey: Survey) -> range:
-    return range(1, max(map(len, survey.batches)) + 1)
-
-
 def rows(survey: Survey) -> Iterator[list[str]]:
-    header = ["task", *(f"{name}_{slot}" for slot in slots(survey) for name in _FIELDS)]
+    header = ["task", *(f"{name}_{slot}" for slot in survey.slots for name in _FIELDS)]
     yield header
     for batch in survey.batches:
         cells = [survey.task]

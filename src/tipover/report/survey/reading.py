@@ -12,20 +12,21 @@ from tipover.data.options import DataOptions
 from tipover.data.source import Broken
 from tipover.report.documents import VerdictFile, read_bytes, read_json
 from tipover.report.survey import label_studio, mturk, votes
-from tipover.report.survey.ballots import AnswerFile, Ballot
+from tipover.report.survey.ballots import AnswerFile
 
 
-def read_ballots(path: Path) -> list[Ballot]:
+def read_answers(path: Path) -> AnswerFile:
     start = read_bytes(path)[:200].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
     content = read_json(path) if start.startswith((b"{", b"[")) else None
     if VerdictFile.recognises(content):
         raise DataError(f"{path} holds verdicts, not survey answers. Import it into the run's folder.")
     if isinstance(content, dict):
-        return AnswerFile.parse(content, path).ballots
+        return AnswerFile.parse(content, path)
     try:
         if content is None:
-            return list(mturk.read_ballots(_records(path, "an MTurk results file", "WorkerId", "Input.item_1")))
-        return list(label_studio.read_ballots(content))
+            assignments = _records(path, "an MTurk results file", "WorkerId", "Input.item_1")
+            return AnswerFile(ballots=list(mturk.read_ballots(assignments)))
+        return AnswerFile(ballots=label_studio.read_ballots(content))
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         kind = "an MTurk results file" if content is None else "a Label Studio export"
         cause = f"it has no {error}" if isinstance(error, KeyError) else first_line(error)

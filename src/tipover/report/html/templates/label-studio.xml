@@ -1,18 +1,23 @@
 <View>
   <Text name="task" value="$task"/>
-  <Header value="Label"/>
-  <Text name="label" value="$label"/>
-  <Text name="partner" value="$partner"/>
-  <Header value="Original"/>
-  <Text name="original" value="$original"/>
-  <Header value="Changed"/>
-  <Text name="variant" value="$variant"/>
-  {% for question, wording in questions.items() %}
-  <Header value="{{ wording }}"/>
-  <Choices name="{{ question }}" toName="variant" choice="single-radio" showInline="true" required="true">
-    {% for caption in choices.values() %}
-    <Choice value="{{ caption }}"/>
+  {% for slot in slots %}
+  <View style="margin-top: 1.5em; border-top: 1px solid gray">
+    <Header value="Item {{ slot }} of {{ slots | length }}" size="3"/>
+    <Header value="Label" size="5"/>
+    <Text name="label_{{ slot }}" value="$label_{{ slot }}"/>
+    <Text name="partner_{{ slot }}" value="$partner_{{ slot }}"/>
+    <Header value="Original" size="5"/>
+    <Text name="original_{{ slot }}" value="$original_{{ slot }}"/>
+    <Header value="Changed" size="5"/>
+    <Text name="variant_{{ slot }}" value="$variant_{{ slot }}"/>
+    {% for question, wording in questions.items() %}
+    <Header value="{{ wording }}" size="5"/>
+    <Choices name="{{ question }}_{{ slot }}" toName="variant_{{ slot }}" choice="single-radio" showInline="true" required="true" requiredMessage="Item {{ slot }} lacks an answer to question {{ loop.index }}.">
+      {% for caption in choices.values() %}
+      <Choice value="{{ caption }}"/>
+      {% endfor %}
+    </Choices>
     {% endfor %}
-  </Choices>
+  </View>
   {% endfor %}
 </View>
