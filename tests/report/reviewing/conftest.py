@@ -1,13 +1,11 @@
 import json
-import os
-import shutil
-import time
 from itertools import product
 from unittest.mock import patch
 
 import pytest
 
 import tipover
+from tests.report.reviewing.browsers import Browser, Chromium, start_chromium, start_firefox
 from tipover.analysis.cells import measure
 from tipover.core.edits import diff_edits
 from tipover.core.records import Answer, Attribution, Judgement, Seed, Trial
@@ -107,79 +105,34 @@ def verdict_file(tmp_path):
 
 @pytest.fixture(scope="module")
 def chromium():
-    binary, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (binary and driver):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium and chromedriver on the PATH")
-    from selenium import webdriver
-
-    options = webdriver.ChromeOptions()
-    options.binary_location = binary
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
-    for flag in [*flags.split(), "disable-sync", "disable-dev-shm-usage", "host-resolver-rules=MAP * ~NOTFOUND"]:
-        options.add_argument(f"--{flag}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    options.unhandled_prompt_behavior = "accept"
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as session:
+    with start_chromium() as session:
         yield session
 
 
-class Browser:
-    def __init__(self, driver, downloads):
-        self.driver, self.downloads, self.opened = driver, downloads, set()
-        self.run = driver.execute_script
-
-    def open(self, path, width=1280, scheme="light", fragment=""):
-        command = self.driver.execute_cdp_cmd
-        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-        command("Emulation.setDeviceMetricsOverride", screen)
-        command("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
-        command("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.downloads)})
-        self.opened.add(path.as_uri())
-        self.driver.get(path.as_uri() + fragment)
-
-    def find(self, selector):
-        return self.driver.find_element("css selector", selector)
-
-    def texts(self, selector):
-        return self.run("return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)", selector)
-
-    def press(self, keys):
-        from selenium.webdriver import ActionChains
-
-        ActionChains(self.driver).send_keys(keys).perform()
-
-    def choose(self, selector, value):
-        from selenium.webdriver.support.select import Select
-
-        Select(self.find(selector)).select_by_visible_text(value)
-
-    def download(self, name):
-        deadline = time.monotonic() + 60
-        while not ((path := self.downloads / name).exists() and path.stat().st_size):
-            assert time.monotonic() < deadline, f"{name} was not saved"
-            time.sleep(0.05)
-        return path
-
-    def cpu_seconds(self):
-        """Of the page's own thread, which a busy machine does not stretch as it does the clock."""
-        self.driver.execute_cdp_cmd("Performance.enable", {})
-        metrics = self.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-        return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
-
-    def requests(self):
-        events = (json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance"))
-        urls = {e["params"]["request"]["url"] for e in events if e["method"] == "Network.requestWillBeSent"}
-        return {url for url in urls if not url.startswith(("data:", "blob:", "chrome"))}
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    with start_firefox(tmp_path_factory.mktemp("downloads")) as session:
+        yield session
 
 
 @pytest.fixture
 def browser(chromium, tmp_path):
     """Fails the test if a page wrote to the console, or asked for anything but itself."""
-    browser = Browser(chromium, tmp_path / "downloads")
+    browser = Chromium(chromium, tmp_path / "downloads")
     browser.requests()
     yield browser
-    browser.run("try { localStorage.clear() } catch {}")
+    browser.clear()
     assert chromium.get_log("browser") == []
     assert browser.requests() == browser.opened
+
+
+@pytest.fixture
+def firefox_browser(firefox):
+    browser = Browser(firefox, firefox.downloads)
+    yield browser
+    browser.clear()
+
+
+@pytest.fixture(params=["browser", "firefox_browser"], ids=["chromium", "firefox"])
+def each_browser(request):
+    return request.getfixturevalue(request.param)

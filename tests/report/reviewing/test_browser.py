@@ -70,7 +70,7 @@ def test_verdicts_go_from_the_keyboard_to_a_file_to_the_counts(browser, runs, cl
     folder = runs.small()
     ids = [failure.id for failure in tipover.load_run(folder).failures]
     browser.open(folder / "report.html")
-    browser.press("jarrku")
+    browser.press("jarru")
     expected = ["confirmed by a person", "rejected", "machine-verified", "machine-verified"]
     assert browser.texts("#list .status") == expected
 

@@ -52,6 +52,7 @@ class FailureList {
   #list = byId("list");
   #verdicts = new Verdicts(data.failures);
   #matches = [];
+  #acts = [];
 
   constructor() {
     byId("browser").hidden = false;
@@ -59,8 +60,12 @@ class FailureList {
     byId("filters").addEventListener("change", (event) => event.target.matches("select") && this.#filter());
     byId("more").addEventListener("click", () => this.#extend()[0].focus());
     byId("save").addEventListener("click", () => this.#save());
-    document.addEventListener("click", (event) => this.#click(event.target));
+    document.addEventListener("click", (event) => this.#click(event));
     document.addEventListener("keydown", (event) => this.#key(event));
+    followOtherTabs(() => {
+      this.#verdicts.read();
+      this.#showVerdicts(this.#list.children);
+    });
     // A browser may put back the filters of an earlier visit, after this script has run.
     addEventListener("pageshow", () => this.#filter());
     this.#filter();
@@ -110,20 +115,41 @@ class FailureList {
 
   // The row stays where it is until the filters change, so that a slip can be undone.
   #judge(row, verdict) {
-    this.#verdicts.set(row.dataset.id, verdict);
+    const { id } = row.dataset;
+    this.#acts.push({ id, before: this.#verdicts.of(id), after: verdict });
+    this.#set(id, verdict);
+  }
+
+  #undo() {
+    const act = this.#acts.pop();
+    if (!act) return;
+    // What another tab has said of the failure since then is not this tab's to undo.
+    if (this.#verdicts.of(act.id) === act.after) this.#set(act.id, act.before);
+    if (!this.#rowsOf(act.id).length) this.#filter();
+    this.#rowsOf(act.id)[0]?.focus();
+  }
+
+  #set(id, verdict) {
+    this.#verdicts.set(id, verdict);
     byId("saved").hidden = true;
-    this.#showVerdicts(this.#list.querySelectorAll(`[data-id="${row.dataset.id}"]`));
+    this.#showVerdicts(this.#rowsOf(id));
+  }
+
+  #rowsOf(id) {
+    return this.#list.querySelectorAll(`[data-id="${id}"]`);
   }
 
   #save() {
     if (!this.#verdicts.changes) return;
     this.#verdicts.save();
+    this.#showVerdicts([]);
     byId("saved").hidden = false;
   }
 
-  #click(target) {
+  #click({ target, detail: clicks }) {
     const { verdict, finding } = target.dataset;
-    if (verdict) {
+    // The second half of a double click would take the verdict back.
+    if (verdict && clicks < 2) {
       this.#judge(target.closest(".failure"), target.getAttribute("aria-pressed") === "true" ? null : verdict);
     } else if (finding) {
       for (const filter of byId("filters").children) filter.value = "";
@@ -142,12 +168,17 @@ class FailureList {
       this.#judge(row, verdict);
       next();
     };
-    const anywhere = { j: next, s: () => this.#save(), "/": () => byId("search").focus() };
+    const anywhere = {
+      j: next,
+      u: () => event.repeat || this.#undo(),
+      s: () => this.#save(),
+      "/": () => byId("search").focus(),
+    };
     const onRow = {
       k: () => row.previousElementSibling?.focus(),
       a: () => judgeAndGoOn("confirmed"),
       r: () => judgeAndGoOn("rejected"),
-      u: () => this.#judge(row, null),
+      x: () => event.repeat || this.#judge(row, null),
     };
     const typing = event.target.matches("input, select");
     const actions = typing ? { enter: event.target.matches("input") && next } : { ...anywhere, ...(row && onRow) };

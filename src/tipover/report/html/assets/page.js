@@ -3,8 +3,12 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data")?.textContent ?? "null");
 
-// Storage is refused in a notebook's frame and in some private windows. The page then works without memory.
+// Storage is refused in a notebook's frame, in some private windows and when it is full.
+// What it did not take lasts as long as the page.
+const unstored = new Map();
+
 function recall(key) {
+  if (unstored.has(key)) return unstored.get(key);
   try {
     return JSON.parse(localStorage.getItem(`tipover:${key}`));
   } catch {
@@ -12,14 +16,31 @@ function recall(key) {
   }
 }
 
+// Null forgets the key.
 function remember(key, value) {
   try {
-    localStorage.setItem(`tipover:${key}`, JSON.stringify(value));
-    return true;
+    if (value === null) localStorage.removeItem(`tipover:${key}`);
+    else localStorage.setItem(`tipover:${key}`, JSON.stringify(value));
+    unstored.delete(key);
   } catch {
-    return false;
+    unstored.set(key, value);
   }
 }
+
+// Tabs share one draft. Each reads it again before it changes it, and shows what the others have changed.
+function followOtherTabs(show) {
+  addEventListener("storage", show);
+  addEventListener("pageshow", show);
+}
+
+function warnOnLeaving(hasUnsavedWork) {
+  addEventListener("beforeunload", (event) => unstored.size && hasUnsavedWork() && event.preventDefault());
+}
+
+// A browser numbers the files that it saves under one name, and they sort newest first.
+// So a file tells the import which drafts it holds, and when it was saved.
+const newDraftId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+const originOf = (drafts) => ({ drafts, saved: Date.now() });
 
 function download(name, content) {
   const blob = new Blob([JSON.stringify(content, null, 1), "\n"], { type: "application/json" });
