@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Scans through a real Ollama and on a real Ray cluster, which the tests start on free loopback ports.
+# Tests against a real Ollama, Ray cluster and Label Studio, which the tests start on free loopback ports.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,6 +11,16 @@ if ! command -v ollama >/dev/null; then
       exit 2
     fi
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge 'ollama=*=cpu*'
+  fi
+  PATH="$PATH:$prefix/bin"
+fi
+
+# In an environment of its own, as it pins versions of many packages that tipover uses too.
+if ! command -v label-studio >/dev/null; then
+  prefix="$PWD/.venv/label-studio"
+  if [ ! -x "$prefix/bin/label-studio" ]; then
+    .venv/bin/python -m venv "$prefix"
+    "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check label-studio==1.23.2
   fi
   PATH="$PATH:$prefix/bin"
 fi
