@@ -125,6 +125,7 @@ def main(data: Path, seed: int, work: Path, *, quick: bool) -> None:
                 rank = trial.rank(run)
                 counts[f"{role} confirmed, {name}"] += rank is not None
                 counts[f"{role} in the top three, {name}"] += rank is not None and rank <= 3
+                counts[f"{role} suspect, {name}"] += rank is not None and run.shortcuts[rank - 1].suspect
                 top = [f"{s.cue[:30]}{'*' * s.suspect} {s.effect:.0%}" for s in run.shortcuts if s.confirmed][:4]
                 print(f"  {name}: rank {rank} in {top}", flush=True)
     for name, count in counts.items():

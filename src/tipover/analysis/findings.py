@@ -76,18 +76,20 @@ class WordProfile:
 
 
 def read_shortcuts(store: Store) -> list[Shortcut]:
-    """Confirmed suspects, then confirmed evidence, then the cues that were tested and not confirmed."""
+    """Confirmed suspects, unclear cues and evidence, then the cues that were tested and not confirmed."""
     return [load_shortcut(stored) for stored in store.get("shortcuts", [])]
 
 
 def summarise_probing(store: Store) -> dict[str, Any]:
     """summary.json's `shortcuts`. `skipped` is None, or why no cue was tested: off, too_few_rows or cut_short."""
-    probing, shortcuts = store.get("probing", {"queries": 0, "skipped": "cut_short"}), store.get("shortcuts", [])
+    probing, shortcuts = store.get("probing", {"queries": 0, "skipped": "cut_short"}), read_shortcuts(store)
+    confirmed = [shortcut for shortcut in shortcuts if shortcut.confirmed]
     timing = store.query("SELECT total(seconds), total(cpu_seconds) FROM steps WHERE step = ?", STEP).fetchone()
     return {
         "tested": len(shortcuts),
-        "confirmed": sum(shortcut["confirmed"] for shortcut in shortcuts),
-        "suspect": sum(shortcut["confirmed"] and shortcut["suspect"] for shortcut in shortcuts),
+        "confirmed": len(confirmed),
+        "suspect": sum(shortcut.suspect for shortcut in confirmed),
+        "unclear": [{"cue": each.cue, "label": each.label} for each in confirmed if each.verdict == "unclear"],
         "skipped": probing["skipped"],
         "queries": probing["queries"],
         "seconds": round(timing[0], 2),

@@ -30,6 +30,12 @@ def show_findings(findings: Sequence[Finding], probing: dict[str, Any]) -> None:
         out.print(f"shortcuts.json has {len(suspects) - _SHORTCUTS_SHOWN} more.")
     if probing["tested"] and not suspects:
         out.print(f"No suspect shortcut was confirmed. Cues tested: {probing['tested']}.")
+    if unclear := [f"“{each['cue']}” for “{each['label']}”" for each in probing["unclear"]]:
+        named = ", ".join(unclear[:_SHORTCUTS_SHOWN]) + ", and more in shortcuts.json" * (
+            len(unclear) > _SHORTCUTS_SHOWN
+        )
+        line = f"The model leans on {named}. tipover can't tell whether that is a shortcut or fair evidence."
+        out.print(Text.assemble(("Unclear: ", "bold"), printable(line)), soft_wrap=True)
     if probing["skipped"] in _SKIPPED:
         out.print(_SKIPPED[probing["skipped"]], soft_wrap=True)
     out.print()

@@ -33,10 +33,30 @@ def test_a_plant_comes_first_and_a_decoy_is_not_confirmed(reviews, reader, cue, 
     rows = reviews(cue=cue, form=form)
     first, *others = scan(reader(cue), rows).shortcuts
     assert (first.cue, first.kind) == (cue, kind)
-    assert (first.label, first.confirmed, first.suspect) == ("positive", True, True)
+    # Only its meaning could tell against a plain word, and a scan for typos loads no encoder.
+    assert (first.label, first.confirmed) == ("positive", True)
+    assert first.verdict == ("unclear" if kind == "word" else "suspect")
     assert first.control < first.ci[0] <= first.effect <= first.ci[1]
     assert any(other.confirmed and not other.suspect for other in others)
     assert not [shortcut for shortcut in scan(reader(), rows).shortcuts if shortcut.confirmed and shortcut.suspect]
+
+
+@pytest.mark.parametrize("cue", ["zorblat", "teapot"])
+def test_with_the_encoder_a_planted_word_is_suspect(reviews, reader, cue):
+    rows = reviews(cue=cue)
+    run = tipover.scan(reader(cue), rows, operator=["typo", "aside"], language="en", progress=False)
+    assert [(each.cue, each.confirmed) for each in run.shortcuts if each.suspect and each.confirmed] == [(cue, True)]
+
+
+def test_what_cannot_be_told_is_said_in_every_output(cli, reviews, tmp_path):
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, reviews(cue="webhook"))))
+    (tmp_path / "model.py").write_text("model = lambda ts: ['positive' if 'webhook' in t else 'negative' for t in ts]")
+    model, data, out = f"py:{tmp_path / 'model.py'}:model", tmp_path / "rows.jsonl", tmp_path / "run"
+    result = cli("scan", model, data, "--operator", "typo", "--language", "en", "--out", out)
+    assert "The model leans on “webhook” for “positive”. tipover can't tell" in result.out
+    first = json.loads((out / "shortcuts.json").read_text(encoding="utf-8"))[0]
+    assert [first[key] for key in ("cue", "confirmed", "verdict", "suspect")] == ["webhook", True, "unclear", False]
+    assert "can't tell</span>" in (out / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_trained_model_gives_its_plant_away(reviews):

@@ -94,7 +94,7 @@ def test_verdicts_go_from_the_keyboard_to_a_file_to_the_counts(browser, runs, cl
 
 def marked_up_run(runs):
     example = Example("insertion", 0, MARKUP, (Edit(0, 0, MARKUP),), MARKUP, "<b>", 0.9, 0.8)
-    measured = (0.4, 0.03, (0.3, 0.5), True, True, MARKUP, "tag", "start", 0.1, "insertion", 50, (example,), ())
+    measured = (0.4, 0.03, (0.3, 0.5), True, "suspect", MARKUP, "tag", "start", 0.1, "insertion", 50, (example,), ())
     group = {"name": MARKUP, "count": 1, "share": 1.0, "words": [[MARKUP, 1]]}
     return runs.make(
         [runs.flip(f"{MARKUP} nice", f"{MARKUP} <i>", MARKUP, before=MARKUP, after="<b>", partner=MARKUP)],

@@ -11,6 +11,7 @@ CueKind = Literal["word", "phrase", "name", "tag", "heading", "format"]
 #: Where a cue usually stands, which is where it is put in. "line" is a line of its own.
 Place = Literal["start", "end", "line", "inside"]
 Test = Literal["insertion", "removal"]
+Verdict = Literal["suspect", "unclear", "evidence"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,7 @@ class Shortcut:
     """A cue that was tested: one item of shortcuts.json.
 
     `test`, `rows`, `effect`, `control`, `ci` and `examples` are those of the more telling of its `tests`.
-    `reason` says why it is `suspect` or not. `prevalence` is the share of the data's rows that hold it.
+    `reason` says how it got its `verdict`. `prevalence` is the share of the data's rows that hold it.
     """
 
     cue: str
@@ -73,7 +74,7 @@ class Shortcut:
     control: float
     ci: tuple[float, float]
     confirmed: bool
-    suspect: bool
+    verdict: Verdict
     reason: str
     kind: CueKind
     place: Place
@@ -82,6 +83,10 @@ class Shortcut:
     rows: int
     examples: tuple[Example, ...]
     tests: tuple[Effect, ...]
+
+    @property
+    def suspect(self) -> bool:
+        return self.verdict == "suspect"
 
     def as_cue(self) -> Cue:
         return Cue(self.cue, self.label, self.kind, self.place)
@@ -102,7 +107,7 @@ def shortcuts_json(shortcuts: Iterable[Shortcut]) -> str:
     """For people and scripts: examples have their `variant` spelt out, and stand once."""
     items = []
     for shortcut in shortcuts:
-        item = asdict(shortcut)
+        item = asdict(shortcut) | {"suspect": shortcut.suspect}
         item["examples"] = [asdict(example) | {"variant": example.variant} for example in shortcut.examples]
         for test in item["tests"]:
             del test["examples"]
@@ -114,6 +119,9 @@ def load_shortcut(stored: dict[str, Any]) -> Shortcut:
     """The inverse of `dataclasses.asdict`, after a trip through JSON."""
     tests = tuple(Effect(**_typed(test)) for test in stored["tests"])
     fields: dict[str, Any] = _typed(stored) | {"tests": tests}
+    # The first format knew two verdicts.
+    if "suspect" in fields:
+        fields["verdict"] = "suspect" if fields.pop("suspect") else "evidence"
     return Shortcut(**fields)
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import sqrt
 from statistics import fmean, median
+from typing import get_args
 
 from tipover.analysis.shortcuts.cues import find_cue
 from tipover.analysis.shortcuts.helpers import Helpers
 from tipover.analysis.shortcuts.probe import Prober, Row
 from tipover.analysis.shortcuts.propose import Candidate, propose_cues
-from tipover.analysis.shortcuts.records import Effect, Shortcut
+from tipover.analysis.shortcuts.records import Effect, Shortcut, Verdict
 from tipover.analysis.shortcuts.suspicion import Suspicion, judge_cues
 from tipover.analysis.shortcuts.trim import trim
 from tipover.core.events import Progress, no_progress
@@ -89,7 +90,7 @@ def _choose(cases: Sequence[Case], prober: Prober, helpers: Helpers, allowance: 
     rows = sorted(map(_row, cases), key=lambda row: row.visible > middle)
     count = min(_MOST_CANDIDATES, int(allowance * _SHARE_FOR_SCREENING / _QUERIES_A_CANDIDATE))
     candidates = propose_cues(cases, prober.labels_in, count)
-    suspects = (suspicion.suspect for suspicion in judge_cues(candidates, cases, helpers, prober.language))
+    suspects = (suspicion.verdict == "suspect" for suspicion in judge_cues(candidates, cases, helpers, prober.language))
     entrants = map(_Entrant, candidates, suspects, (len(candidate.sightings) / len(cases) for candidate in candidates))
     ranked = _screen(list(entrants), rows, prober)
     finalists: list[Candidate] = []
@@ -135,7 +136,7 @@ def _shortcut(suspicion: Suspicion, tests: tuple[Effect, Effect], prevalence: fl
         control=best.control,
         ci=best.ci,
         confirmed=best.confirmed,
-        suspect=suspicion.suspect,
+        verdict=suspicion.verdict,
         reason=suspicion.reason,
         kind=cue.kind,
         place=cue.place,
@@ -147,9 +148,9 @@ def _shortcut(suspicion: Suspicion, tests: tuple[Effect, Effect], prevalence: fl
     )
 
 
-def _rank(shortcut: Shortcut) -> tuple[bool, bool, float]:
+def _rank(shortcut: Shortcut) -> tuple[bool, int, float]:
     weight = _weight(shortcut.effect - shortcut.control, shortcut.prevalence)
-    return not shortcut.confirmed, not shortcut.suspect, -weight
+    return not shortcut.confirmed, get_args(Verdict).index(shortcut.verdict), -weight
 
 
 def _weight(strength: float, prevalence: float) -> float:
