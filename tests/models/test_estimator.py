@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import joblib
 import numpy as np
 import pytest
@@ -196,6 +198,16 @@ def test_the_fingerprint_follows_what_an_estimator_keeps_private(steps, tmp_path
     used.predict(PHRASES)
     assert used.fingerprint() == load(on_phrases(*steps)).fingerprint()
     assert used.fingerprint() != load(on_phrases(*steps, labels=MOODS[::-1])).fingerprint()
+
+
+@pytest.mark.parametrize(("method", "dumps"), [("model_to_string", ["a", "b"]), ("save_raw", [b"a", b"b"])])
+def test_the_fingerprint_follows_the_trees_of_lightgbm_and_xgboost(method, dumps):
+    fingerprints = set()
+    for dump in dumps:
+        pipeline = fitted(LogisticRegression(), TWO)
+        pipeline[-1]._Booster = SimpleNamespace(**{method: lambda dump=dump: dump})
+        fingerprints.add(load(pipeline).fingerprint())
+    assert len(fingerprints) == 2
 
 
 def test_nearest_neighbours_of_other_rows_have_another_fingerprint():

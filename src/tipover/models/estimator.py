@@ -22,8 +22,8 @@ from tipover.models.replies import SAMPLE_TEXTS, label_name, to_logits
 SUFFIXES = (".joblib", ".pkl", ".pickle", ".skops")
 
 _NARROW_LEAD = 1e-6
-# What nearest neighbours and histogram boosting learn lies under private names, which elsewhere hold caches.
-_PRIVATELY_LEARNT = ("_fit_X", "_y", "_predictors", "_baseline_prediction")
+# What nearest neighbours and boosted trees learn lies under private names, which elsewhere hold caches.
+_PRIVATELY_LEARNT = ("_fit_X", "_y", "_predictors", "_baseline_prediction", "_Booster")
 
 
 def read_estimator(path: Path, *, trusted: bool) -> Any:
@@ -158,6 +158,10 @@ def _fitted_state(thing: Any, seen: set[int], *, whole: bool = False) -> Iterato
             if not str(key).startswith("_") or key in ("_tfidf", *_PRIVATELY_LEARNT):
                 yield str(key)
                 yield from _fitted_state(thing[key], seen, whole=whole or key in _PRIVATELY_LEARNT)
+    elif whole and hasattr(thing, "model_to_string"):  # LightGBM
+        yield thing.model_to_string()
+    elif whole and hasattr(thing, "save_raw"):  # XGBoost
+        yield hashlib.sha256(thing.save_raw()).hexdigest()
     elif hasattr(thing, "__qualname__"):
         yield thing.__qualname__
     elif id(thing) not in seen:
