@@ -12,7 +12,7 @@ from typing import Any
 import typer
 
 import tipover
-from tipover.cli.main import app
+from tipover.cli.app import app
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 OPENING = """\

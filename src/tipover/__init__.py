@@ -3,10 +3,11 @@
 The names here are the public API. Each is imported when first used, so that `import tipover` costs nothing.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
+# Not typing's own: until the command has started, Ctrl-C during that import would show a traceback.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from tipover.core.classifier import Classifier as Classifier
     from tipover.core.edits import Edit as Edit
     from tipover.core.errors import TipoverError as TipoverError
@@ -70,7 +71,9 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    from importlib import import_module
+
     if name not in _HOMES:
         raise AttributeError(f"module 'tipover' has no attribute {name!r}")
     return getattr(import_module(f"tipover.{_HOMES[name]}"), name)

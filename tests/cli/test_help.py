@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tipover.cli.main import app
+from tipover.cli.app import app
 
 HEAVY = {"torch", "transformers", "numpy", "pandas", "scipy", "sklearn", "pyarrow", "httpx", "huggingface_hub", "ray"}
 MEASURE = """

@@ -1,81 +1,38 @@
-"""The `tipover` command."""
+"""The `tipover` command's entry. It imports nothing at the top, so that Ctrl-C is handled from the first moment."""
 
 import sys
-from typing import Annotated, NoReturn
 
-import typer
-
-from tipover.cli.compare import compare
-from tipover.cli.data import data
-from tipover.cli.explain import explain
-from tipover.cli.help import Command, Group
-from tipover.cli.repair import repair
-from tipover.cli.report import report
-from tipover.cli.review import review
-from tipover.cli.scan import demo, scan
-from tipover.cli.study import calibrate, stats, study
-from tipover.cli.suites import replay, suite
-from tipover.cli.train import train
-from tipover.cli.verify import verify
-from tipover.core.errors import TipoverError
-
-app = typer.Typer(
-    cls=Group, rich_markup_mode=None, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
-)
-app.command(cls=Command)(scan)
-app.command(cls=Command)(demo)
-app.command(cls=Command)(data)
-app.command(cls=Command)(verify)
-app.command(cls=Command)(explain)
-app.command(cls=Command)(report)
-app.add_typer(review, name="review")
-app.command(cls=Command)(suite)
-app.command(cls=Command)(replay)
-app.command(cls=Command)(compare)
-app.command(cls=Command)(repair)
-app.command(cls=Command)(train)
-app.command(cls=Command)(study)
-app.command(cls=Command)(calibrate)
-app.command(cls=Command)(stats)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"tipover {version('tipover')}")
-        raise typer.Exit
-
-
-@app.callback()
-def tipover(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
-) -> None:
-    """Find where a text classifier breaks: edits that keep the meaning and flip the answer."""
-    from tipover.report.console import show_notices
-
-    context.with_resource(show_notices())
-
-
-def _fail(message: str) -> NoReturn:
-    from tipover.report.console import show_error
-
-    show_error(message)
-    sys.exit(2)
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if hasattr(sys.stdout, "reconfigure"):
-        # User text must not end a command in a terminal or a redirect whose encoding lacks its letters.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        app(arguments, prog_name="tipover")
-    except (TipoverError, OSError) as error:
-        _fail(str(error))
-    except Exception:
-        import traceback
+    """Without `arguments` the process is the command's own, and so are its signals and its standard streams."""
+    if arguments is None:
+        sys.exit(_run_as_process())
+    from tipover.cli.app import run
 
-        # Python's own status for a crash is 1, which here means that the model regressed.
-        traceback.print_exc()
-        _fail("This is a fault in tipover. Finished work is kept; please report the lines above.")
+    sys.exit(run(arguments))
+
+
+def _run_as_process() -> int:
+    try:
+        from tipover.cli.interrupts import CtrlC
+
+        ctrl_c = CtrlC(_INTERRUPTED)
+        try:
+            from tipover.cli.app import run
+            from tipover.cli.pipes import Pipes
+
+            pipes = Pipes()
+            status = run(None, interrupted=lambda: ctrl_c.presses > 0)
+            # An error keeps its own status: 141 tells a script that the work was done and its files are written.
+            status = _PIPE_CLOSED if pipes.closed() and status in (0, 1) else status
+        except BaseException:
+            # A library may turn Ctrl-C into an error of its own.
+            if not ctrl_c.presses:
+                raise
+        finally:
+            ctrl_c.finished = True
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return _INTERRUPTED if ctrl_c.presses else status
