@@ -67,8 +67,8 @@ class Trial:
         return str(out)
 
     def repair(self, name: str, model: str, rows: Rows, **options: object) -> str:
-        tipover.repair(model, rows, self.folder / name, rounds=1, dev=self.dev, **options)
-        return str(self.folder / name / "rounds" / "1" / "model")
+        result = tipover.repair(model, rows, self.folder / name, rounds=1, dev=self.dev, **options)
+        return f"{result.work}/rounds/1/model"
 
     def control(self) -> str:
         return self.tune("control", self.source, self.training, self.size.drill_steps + self.size.steps)

@@ -100,7 +100,7 @@ def test_a_drill_that_costs_accuracy_is_not_built_on(learnt, tmp_path, monkeypat
     monkeypatch.setattr(tuning, "fine_tune", lambda *a, **k: sources.append(a[0]) or real(*a, **k))
     options = {"operator": ["typo"], "variants": 16, "steps": 1, "precision": "exact", "progress": False}
     result = tipover.repair(learnt, ROWS, tmp_path, **options)
-    assert sources == [str(tmp_path / "rounds/1/drilled"), learnt] and "lost accuracy" in caplog.text
+    assert sources == [str(result.work / "rounds/1/drilled"), learnt] and "lost accuracy" in caplog.text
     assert [each.steps for each in result.rounds] == [0, 3, 1] and result.kept != 1
     assert json.loads((tmp_path / "repair.json").read_text())["drill_steps"] == 2
     assert tipover.repair(learnt, ROWS, tmp_path, **options) == result and len(sources) == 2

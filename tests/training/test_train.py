@@ -27,7 +27,7 @@ def test_each_kind_learns_and_is_scanned_with_no_options(reviews, tmp_path, base
 
     assert training.summary["accuracy"]["holdout"]["rate"] > 0.9
     assert (training.folder / "tipover.json").exists() == generative
-    assert {path.name for path in tmp_path.iterdir()} == {"body", "model"}
+    assert {path.name for path in tmp_path.iterdir()} == {"body", "model", "model.private"}
     assert all(path.is_file() for path in training.folder.iterdir())
     run = tipover.scan(training.folder, training.holdout, operator=["typo"], budget=8, progress=False)
     assert run.summary["models"]["classifier"]["labels"] == ["bad", "good"]

@@ -13,11 +13,11 @@ from tipover.workflows.options import REPAIR_OPTIONS
 def repair(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A hub name or folder; others get rows exported.")],
     data: Annotated[str, typer.Argument(metavar="DATA", help="The model's labelled training rows.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the repaired model and the rounds.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the model. The rounds go in DIR.private.")],
     **options: Any,
 ) -> None:
     """Fine-tune a copy of a model on its failures, or export them as training rows. The same command resumes."""
-    from tipover.report.console import printable
+    from tipover.report.console import printable, short_path
     from tipover.report.rounds import show_rounds
     from tipover.workflows.repair import repair
 
@@ -26,6 +26,8 @@ def repair(
         print(printable(f"The extra rows are in {result.exported}. Train on them together with the original data."))
         return
     show_rounds(result.rounds, result.kept)
+    if result.work:
+        print(printable(f"The rounds, with your rows in them, are in {short_path(result.work)}"))
     if result.model is None:
         print(
             "No round was sturdier than the source at its accuracy, so none was kept. "

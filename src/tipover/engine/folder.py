@@ -13,12 +13,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tipover.core.errors import RunError
+from tipover.core.interrupts import needs_winding_up
 from tipover.engine.contents import Content, Kind
 from tipover.engine.kinds import MARKDOWNS, kind_of
 
 PathName = str | os.PathLike[str]
 
 LOCK_FILE = ".lock"
+#: It is empty, but on a file system without locks it names the process.
+LOCK = Kind("a lock", lambda content: content.begins(r"\d+\n|filelock/"))
 
 
 @contextmanager
@@ -26,8 +29,8 @@ def locked(folder: Path) -> Iterator[None]:
     """The system lets go of the lock when its process dies, however that happens."""
     import filelock
 
-    # Locking empties the file.
-    refuse_replacing(folder / LOCK_FILE, None)
+    # Some releases of filelock empty the file.
+    refuse_replacing(folder / LOCK_FILE, LOCK)
     lock = filelock.FileLock(folder / LOCK_FILE, timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -37,7 +40,8 @@ def locked(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise RunError(f"{folder} can't be used as a run's folder ({error.strerror}). Choose another.") from None
     try:
-        yield
+        with needs_winding_up(folder):
+            yield
     finally:
         lock.release()
 
@@ -101,6 +105,13 @@ def replacing(name: PathName, kind: Kind | None = None) -> Iterator[BinaryIO]:
 def remove(path: Path, kind: Kind) -> None:
     refuse_replacing(path, kind)
     path.unlink(missing_ok=True)
+
+
+def move(path: Path, new: Path) -> None:
+    """A file or a folder, to a place where there is nothing."""
+    if os.path.lexists(new):
+        raise RunError(f"{path} can't be moved, since {new} is there already. Move or delete that.")
+    shutil.move(path, new)
 
 
 def copy_access(old: Path, new: Path) -> None:

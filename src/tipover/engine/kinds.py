@@ -75,6 +75,12 @@ def _is_suite(content: Content) -> bool:
     return _json_lines("format_version")(content) and any("original" in line for line in content.json_lines())
 
 
+def _is_survey_verdicts(content: Content) -> bool:
+    """A report saves a person's verdicts under the same name, and nothing could make those again."""
+    counted = content.path.with_name("answers.json").is_file()
+    return counted and _stamped("tipover-verdicts")(content) and "origin" not in content.document
+
+
 def _is_label_studio_tasks(content: Content) -> bool:
     """An export from Label Studio has the same `data`, and the raters' answers too."""
     return _json_list("data")(content) and all(
@@ -143,7 +149,7 @@ MARKDOWNS = (SCAN_MARKDOWN, REPLAY_MARKDOWN, COMPARE_MARKDOWN)
 
 SURVEY_KEY = Kind("a survey's key", _stamped("tipover-survey"))
 ANSWERS = Kind("raters' answers", _stamped("tipover-answers"))
-VERDICTS = Kind("a file of verdicts", _stamped("tipover-verdicts"))
+VERDICTS = Kind("a survey's verdicts", _is_survey_verdicts)
 VOTES = Kind("a survey's votes", _text("id,original,variant,label,operator,gate_accepts,"))
 SURVEY_PAGE = Kind("a survey's page", _page("Rate changed texts"))
 LABEL_STUDIO_TASKS = Kind("a survey's tasks for Label Studio", _is_label_studio_tasks)

@@ -4,7 +4,8 @@ import logging
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
@@ -22,6 +23,13 @@ _SECONDS_BETWEEN_LOG_LINES = 20
 def printable(text: str) -> str:
     """User text with the characters that would steer a terminal spelt out."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
+def short_path(path: Path) -> str:
+    """As the user would type it here."""
+    with suppress(OSError, ValueError):
+        return str(path.relative_to(Path.cwd()))
+    return str(path)
 
 
 def show_error(message: str) -> None:

@@ -13,6 +13,7 @@ import torch
 from tipover.core.classifier import LABEL_JOINER, NO_LABELS
 from tipover.core.errors import DataError
 from tipover.core.records import ModelInput
+from tipover.engine.folder import write_whole
 from tipover.models.card import CARD_FILE, Card
 from tipover.models.generative import GenerativeClassifier
 from tipover.models.prompt import Prompt
@@ -125,7 +126,7 @@ class GenerativeLearner(Learner):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        (folder / CARD_FILE).write_text(self._card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        write_whole(folder / CARD_FILE, [self._card.model_dump_json(indent=2), "\n"])
 
     def _targets(self, targets: list[Any], width: int) -> torch.Tensor:
         return pad_right(targets, width if self._continued else max(map(len, targets)), _NO_LOSS, _CPU)

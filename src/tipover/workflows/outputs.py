@@ -15,7 +15,7 @@ from tipover.core.events import log
 from tipover.core.options import flag
 from tipover.engine import kinds
 from tipover.engine.contents import Kind
-from tipover.engine.folder import LOCK_FILE, real_path, refuse_replacing
+from tipover.engine.folder import LOCK, LOCK_FILE, real_path, refuse_replacing
 from tipover.engine.folder import PathName as PathName
 from tipover.engine.store import FILE_NAME
 from tipover.runtime import plugins
@@ -26,7 +26,7 @@ _RUN_FILES = {
     "shortcuts.json": kinds.SHORTCUTS,
     "summary.json": kinds.SUMMARY,
     "report.html": kinds.RUN_PAGE,
-    LOCK_FILE: None,
+    LOCK_FILE: LOCK,
 }
 
 
@@ -35,7 +35,7 @@ class Output:
     """`option` is the one that chose the place."""
 
     path: Path
-    kind: Kind | None
+    kind: Kind
     option: str = "out"
 
 
@@ -44,7 +44,7 @@ def named_file(option: str, name: PathName | None, kind: Kind) -> list[Output]:
     return [] if name is None else [Output(Path(name).expanduser(), kind, option)]
 
 
-def files_in(folder: PathName | None, files: Mapping[str, Kind | None]) -> list[Output]:
+def files_in(folder: PathName | None, files: Mapping[str, Kind]) -> list[Output]:
     return [] if folder is None else [Output(Path(folder, name).expanduser(), kind) for name, kind in files.items()]
 
 
@@ -79,7 +79,7 @@ def _refuse_input(output: Output, read: list[Path]) -> None:
     if not output.path.is_file():
         return
     # A blank file is free to take, but not one that belongs with a model or with data.
-    blank = not output.path.stat().st_size and output.kind not in (None, kinds.FAILURES, kinds.SUITE)
+    blank = not output.path.stat().st_size and output.kind not in (LOCK, kinds.FAILURES, kinds.SUITE)
     for path in read:
         if path.samefile(output.path) or (blank and path.samefile(real_path(output.path).parent)):
             raise OptionError(

@@ -22,7 +22,6 @@ from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
 from tipover.engine import kinds
 from tipover.engine.answers import exact_labels
-from tipover.engine.folder import locked
 from tipover.engine.store import open_store
 from tipover.models.extras import import_extra
 from tipover.models.load import load_classifier
@@ -31,8 +30,8 @@ from tipover.report.console import progress_bar
 from tipover.report.extra_rows import SUFFIXES, export_rows
 from tipover.runtime import plugins
 from tipover.workflows.options import INNER_SCAN_OPTIONS, REPAIR_OPTIONS
-from tipover.workflows.outputs import PathName, check_outputs, named_file
-from tipover.workflows.repair_folder import RepairFolder, refuse_foreign
+from tipover.workflows.outputs import PathName, check_outputs, files_in, named_file
+from tipover.workflows.repair_folder import RECORD_FILE, ROWS_FILE, RepairFolder, refuse_foreign
 from tipover.workflows.repair_options import RepairOptions
 from tipover.workflows.repair_rows import (
     Rows,
@@ -47,7 +46,6 @@ from tipover.workflows.repair_rows import (
 from tipover.workflows.run import Run
 from tipover.workflows.scan import scan
 
-_EXPORT_FILE = "extra_rows.jsonl"
 _TRAINABLE_KINDS = ("transformers", "generative")
 
 
@@ -55,13 +53,15 @@ _TRAINABLE_KINDS = ("transformers", "generative")
 class Repair:
     """`model` is the repaired model's folder, from the round that was `kept`; None if no round beat the source.
 
-    Where rows were `exported` to a file in place of training, there are no rounds.
+    Where rows were `exported` to a file in place of training, there are no rounds. `work` is the folder with the
+    scans and the rows, which is never the model's.
     """
 
     model: Path | None = None
     kept: int = 0
     rounds: tuple[Round, ...] = ()
     exported: Path | None = None
+    work: Path | None = None
 
 
 def repair(model: object, data: object, out: PathName, *, progress: bool = True, **options: Any) -> Repair:
@@ -76,7 +76,10 @@ def repair(model: object, data: object, out: PathName, *, progress: bool = True,
     own, reading = build(RepairOptions, options), build(DataOptions, options)
     model, folder = fspath(model) if isinstance(model, PathLike) else model, Path(out).expanduser().absolute()
     refuse_foreign(folder, model)
-    export = _export_file(own.export, data, dev)
+    export, inputs = _export_file(own.export), (model, data, dev)
+    check_outputs(
+        files_in(folder, {RECORD_FILE: kinds.REPAIR}), named_file("export", export, kinds.EXTRA_ROWS), inputs=inputs
+    )
     table = read_data(data, reading)
     for line in table.description:
         log.info("%s", line)
@@ -84,21 +87,22 @@ def repair(model: object, data: object, out: PathName, *, progress: bool = True,
     named = isinstance(model, str) and not model.startswith(plugins.PREFIX)
     if export is None and not (named and classifier.describe().get("kind") in _TRAINABLE_KINDS):
         log.warning("Only a transformers folder or hub model can be trained here, so the extra rows are exported.")
-        export = folder / _EXPORT_FILE
+        export = folder / ROWS_FILE
     if export is None:
         import_extra("accelerate", "train", "Training")
+    # Which files are written depends on the kind of model.
+    (place := RepairFolder(folder, export)).check(inputs)
     rows = divide_rows(table, reading, dev, judged=export is None)
     settings = fixed_options(own) | {"model": classifier.fingerprint(), "data": table.fingerprint}
     settings["dev"] = rows.dev_table.fingerprint if rows.dev else None
-    with locked(folder):
-        job = _Job(RepairFolder(folder, settings), rows, options, progress)
+    with place.opened(settings):
+        job = _Job(place, rows, options, progress)
         return job.train(str(model), classifier) if export is None else job.export(classifier, export)
 
 
-def _export_file(name: str | None, *inputs: object) -> Path | None:
+def _export_file(name: str | None) -> Path | None:
     if name is not None and Path(name).suffix.lower() not in SUFFIXES:
         raise OptionError(f"--export {name} names no format. End it in {', '.join(SUFFIXES)}.")
-    check_outputs(named_file("export", name, kinds.EXTRA_ROWS), inputs=inputs)
     return None if name is None else Path(name).expanduser()
 
 
@@ -113,7 +117,7 @@ class _Job:
     def export(self, classifier: Classifier, path: Path) -> Repair:
         extra = self._extra_rows(classifier, self._scan_training_rows(classifier, 1), 1)
         export_rows(path, extra, {seed.row: seed for seed in self._rows.train})
-        return Repair(exported=path)
+        return Repair(exported=path, work=self._folder.work)
 
     def train(self, source: str, classifier: Classifier) -> Repair:
         rounds: list[Round] = []
@@ -135,7 +139,7 @@ class _Job:
             if kept := best_round(rounds, self._own.max_accuracy_loss).number:
                 self._folder.publish(kept)
             self._folder.save(rounds=list(map(asdict, rounds)), kept=kept)
-        return Repair(self._folder.path if kept else None, kept, tuple(rounds))
+        return Repair(self._folder.path if kept else None, kept, tuple(rounds), work=self._folder.work)
 
     def _scan(self, classifier: Classifier, table: Table, seeds: Sequence[Seed], out: Path, **changes: Any) -> Run:
         names = option_names(*INNER_SCAN_OPTIONS.values())
@@ -147,7 +151,7 @@ class _Job:
         return self._scan(classifier, self._rows.table, seeds, self._folder.round(number) / "train")
 
     def _extra_rows(self, classifier: Classifier, run: Run, number: int) -> list[ExtraRow]:
-        path, counts = self._folder.round(number) / _EXPORT_FILE, self._folder.record["extra_rows"]
+        path, counts = self._folder.round(number) / ROWS_FILE, self._folder.record["extra_rows"]
         if str(number) in counts and path.is_file():
             with path.open(encoding="utf-8", newline="\n") as lines:
                 return [ExtraRow(record["row"], record["text"], record["source"]) for record in map(json.loads, lines)]

@@ -16,23 +16,23 @@ from tipover.core.records import Seed
 from tipover.data.labels import match_labels
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
-from tipover.engine.folder import write_whole
 from tipover.models.load import load_classifier
 from tipover.models.options import ModelOptions
 from tipover.report.console import progress_bar
 from tipover.runtime.options import MachineOptions
 from tipover.training.options import LearnerOptions, Recipe, SplitOptions
-from tipover.training.saving import new_folder
+from tipover.training.saving import new_folder, refuse_used
 from tipover.training.splitting import Split, split_rows
 from tipover.workflows.options import TRAIN_OPTIONS
+from tipover.workflows.outputs import check_outputs
+from tipover.workflows.train_folder import holdout_file, private_files, write_private_files, write_public_record
 
-HOLDOUT_FILE, RECORD_FILE = "holdout.jsonl", "training.json"
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
 class Training:
-    """A trained model's `folder`, the file of its `holdout` rows, and training.json as `summary`."""
+    """A trained model's `folder`, the file of `holdout` rows outside it, and its training.json as `summary`."""
 
     folder: Path
     holdout: Path
@@ -50,9 +50,14 @@ def train(
     for group in TRAIN_OPTIONS.values():
         build(group, options)
     folder = Path(out).expanduser().absolute()
+    refuse_used(folder)
+    check_outputs(private_files(folder), inputs=(model, data, options.get("dev")))
     with new_folder(folder) as draft:
-        summary = _train(str(model), data, draft, options, progress_bar if progress else no_progress)
-    return Training(folder, folder / HOLDOUT_FILE, summary)
+        record, holdout = _train(str(model), data, draft, options, progress_bar if progress else no_progress)
+        summary = write_public_record(draft, record)
+        refuse_used(folder)  # Another training may have ended meanwhile, and the holdout there is its own.
+        write_private_files(folder, "".join(map(_holdout_line, holdout)), record)
+    return Training(folder, holdout_file(folder), summary)
 
 
 def training_settings(options: Mapping[str, object]) -> dict[str, object]:
@@ -60,7 +65,9 @@ def training_settings(options: Mapping[str, object]) -> dict[str, object]:
     return fixed_options(*(build(group, options) for group in TRAIN_OPTIONS.values()))
 
 
-def _train(model: str, data: object, folder: Path, options: Mapping[str, object], progress: Progress) -> dict[str, Any]:
+def _train(
+    model: str, data: object, folder: Path, options: Mapping[str, object], progress: Progress
+) -> tuple[dict[str, Any], Sequence[Seed]]:
     reading, splitting = build(DataOptions, options), build(SplitOptions, options)
     table = read_data(data, reading)
     for line in table.description:
@@ -73,12 +80,11 @@ def _train(model: str, data: object, folder: Path, options: Mapping[str, object]
     rows = {"train": len(split.train), "dev": len(split.dev), "holdout": len(split.holdout), "repeats": split.repeats}
     log.info("Training on {train:,} rows, with {dev:,} to decide when to stop and {holdout:,} held out.".format(**rows))
     fitted = _fit(model, labels, split, folder, options, progress)
-    write_whole(folder / HOLDOUT_FILE, map(_holdout_line, split.holdout))
     # Measured on the saved folder, which is what a scan will load.
     machine, learning = build(MachineOptions, options), build(LearnerOptions, options)
     loading = ModelOptions(precision="exact", trust_remote_code=learning.trust_remote_code, **asdict(machine))
     classifier = load_classifier(folder, loading)
-    summary = {
+    record = {
         "format_version": FORMAT_VERSION,
         "base_model": model,
         "data": table.name,
@@ -89,8 +95,7 @@ def _train(model: str, data: object, folder: Path, options: Mapping[str, object]
         **fitted,
         "settings": training_settings(options),
     }
-    write_whole(folder / RECORD_FILE, [json.dumps(summary, indent=2, ensure_ascii=False), "\n"])
-    return summary
+    return record, split.holdout
 
 
 def _fit(

@@ -78,7 +78,7 @@ def test_the_guide(cli, project, tmp_path, monkeypatch, capsys):
     record = json.loads(Path("repaired/repair.json").read_text())
     failing = [each["failing"] for each in record["rounds"]]
     assert len(failing) == 3 and record["kept"] == failing.index(min(failing))
-    kept = Path("repaired/rounds", str(record["kept"]))
+    kept = Path("repaired.private/rounds", str(record["kept"]))
     assert Path("repaired/model.safetensors").read_bytes() == (kept / "model" / "model.safetensors").read_bytes()
 
 
@@ -89,9 +89,9 @@ def test_dev_rows_are_never_trained_on_and_finished_work_is_kept(project, tmp_pa
     monkeypatch.setattr(tuning, "fine_tune", lambda *a, **k: taught.extend(a[1]) or fine_tune(*a, **k))
     data = rows(["The", "THE", "A"])
     first = tipover.repair(project / "model", data, tmp_path, **QUICK | {"dev_rows": 100})
-    with open_store(tmp_path / "rounds" / "1" / "dev") as store:
+    with open_store(first.work / "rounds" / "1" / "dev") as store:
         judged = {case.seed.text.lower() for case in store.cases()}
-    extra = [json.loads(line) for line in (tmp_path / "rounds" / "1" / "extra_rows.jsonl").read_text().splitlines()]
+    extra = [json.loads(line) for line in (first.work / "rounds" / "1" / "extra_rows.jsonl").read_text().splitlines()]
     assert len(judged) == first.rounds[1].rows == 16
     assert {row["source"] for row in extra} == {"failure", "variant"}
     assert not judged & {text.lower() for text, _ in taught} and not judged & {data[r["row"]][0].lower() for r in extra}

@@ -110,7 +110,8 @@ def test_every_cell_table_and_plot_is_written(grid):
 def test_the_holdout_is_what_is_scanned(grid):
     folder = grid[0].folder
     held = [
-        json.loads(line)["text"] for line in (folder / "models/R&D_$/writer/holdout.jsonl").read_text().splitlines()
+        json.loads(line)["text"]
+        for line in (folder / "models/R&D_$/writer.private/holdout.jsonl").read_text().splitlines()
     ]
     with closing(sqlite3.connect(folder / "runs/R&D_$/writer/random/run.sqlite")) as run:
         assert {text for (text,) in run.execute("SELECT text FROM rows")} < set(held)

@@ -18,11 +18,11 @@ from tipover.language.llm.options import LlmOptions
 from tipover.language.llm.protocol import Reply, Request, Rewriter
 from tipover.models.extras import import_extra
 from tipover.mutate.registry import PAPER_OPERATORS, make_operators
-from tipover.report.documents import read_json
 from tipover.workflows.planning import make_toolkit
 from tipover.workflows.study.config import Job
 from tipover.workflows.study.layout import model_folder, scan_folder
-from tipover.workflows.train import RECORD_FILE, training_settings
+from tipover.workflows.train import training_settings
+from tipover.workflows.train_folder import RECORD_FILE, read_record
 
 _SAMPLE_ROWS = 200
 
@@ -90,7 +90,7 @@ def _is_trained(job: Job, training: dict[str, Any], table: Table, folder: Path) 
     place = model_folder(folder, job.dataset, job.model)
     if not (place / RECORD_FILE).is_file():
         return False
-    record = read_json(place / RECORD_FILE)
+    record = read_record(place)
     before = {"base": record["base_model"], "data": record["data_fingerprint"], **record["settings"]}
     now = json.loads(json.dumps({"base": job.source, "data": table.fingerprint, **training_settings(training)}))
     for settings in (before, now):

@@ -15,6 +15,7 @@ from tipover.core.options import build, option_names, refuse_unknown, unknown_na
 from tipover.data.options import DataOptions
 from tipover.explain.registry import make_explainer
 from tipover.mutate.registry import PAPER_OPERATORS
+from tipover.training.saving import PRIVATE_SUFFIX
 from tipover.workflows.options import INNER_SCAN_OPTIONS, TRAIN_OPTIONS
 
 PAPER_EXPLAINERS = ("occlusion", "integrated-gradients", "attention", "random")
@@ -142,8 +143,9 @@ def _check(options: Mapping[str, Any], groups: Mapping[str, Any]) -> None:
 
 
 def _check_names(names: list[str]) -> None:
+    taken = [name.casefold() + suffix for name in names for suffix in ("", PRIVATE_SUFFIX)]
     for name in names:
-        if not _FOLDER_NAME.fullmatch(name) or [other.casefold() for other in names].count(name.casefold()) > 1:
+        if not _FOLDER_NAME.fullmatch(name) or taken.count(name.casefold()) > 1:
             raise OptionError(f"{name!r} can't name a folder of its own. Use letters, digits and hyphens.")
 
 

@@ -10,7 +10,7 @@ from tipover.analysis.calibration import calibrate_flips
 from tipover.analysis.cells import Measured, make_cells, rates_of
 from tipover.analysis.statistics import compare_cells, headline_ratios
 from tipover.engine import kinds
-from tipover.engine.folder import LOCK_FILE, remove, write_whole
+from tipover.engine.folder import LOCK, LOCK_FILE, remove, write_whole
 from tipover.report.documents import write_json
 from tipover.report.spreadsheet import csv_lines
 from tipover.report.study import plots, tables
@@ -25,7 +25,7 @@ _PLOT_NAMES = ("explainers", "thresholds", "success", "comparisons")
 
 def study_files(folder: Path) -> list[Output]:
     """What `write_study` writes."""
-    top = {SUMMARY_FILE: kinds.STUDY, CELLS_FILE: kinds.CELLS, "report.html": kinds.STUDY_PAGE, LOCK_FILE: None}
+    top = {SUMMARY_FILE: kinds.STUDY, CELLS_FILE: kinds.CELLS, "report.html": kinds.STUDY_PAGE, LOCK_FILE: LOCK}
     return [
         *files_in(folder, top),
         *files_in(folder / TABLES, table_files(*_TABLE_NAMES)),

@@ -15,9 +15,9 @@ from tipover.core.options import build, option_names, refuse_unknown
 from tipover.engine.folder import locked
 from tipover.engine.ray_options import RayOptions
 from tipover.engine.store import FILE_NAME, open_store
-from tipover.report.documents import read_json
 from tipover.report.study.formats import show_table
 from tipover.runtime.options import MachineOptions
+from tipover.training.saving import refuse_used
 from tipover.workflows.options import STUDY_OPTIONS
 from tipover.workflows.outputs import check_outputs, run_files
 from tipover.workflows.scan import scan
@@ -27,7 +27,8 @@ from tipover.workflows.study.layout import model_folder, scan_folder
 from tipover.workflows.study.options import StudyOptions
 from tipover.workflows.study.outputs import study_files, write_study
 from tipover.workflows.study.plan import plan_table
-from tipover.workflows.train import HOLDOUT_FILE, RECORD_FILE, train
+from tipover.workflows.train import train
+from tipover.workflows.train_folder import holdout_file, move_rows_out, private_files, read_record
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,9 @@ def study(config: object, out: str | PathLike[str], *, progress: bool = True, **
     inputs = [config, *(job.source for job in wanted), *(job.data for job in wanted)]
     check_outputs(study_files(folder), *map(run_files, scans), inputs=inputs)
     jobs = check_jobs(wanted, folder, dry_run=own.dry_run)
+    for model in (model_folder(folder, each.job.dataset, each.job.model) for each in jobs if each.must_train):
+        refuse_used(model)
+        check_outputs(private_files(model), inputs=inputs)
     plan = plan_table(jobs)
     if progress or own.dry_run:
         show_table(plan)
@@ -96,7 +100,7 @@ class _Runner:
         model, data = job.source, job.data
         if job.training is not None:
             model = model_folder(self._folder, job.dataset, job.model)
-            data = model / HOLDOUT_FILE
+            data = holdout_file(model)
             if checked.must_train:
                 if not self._may_work():
                     return
@@ -106,7 +110,9 @@ class _Runner:
                 except TipoverError as error:
                     self._fail(f"Training {title}", error)
                     return
-            self._trainings[job.dataset, job.model] = read_json(model / RECORD_FILE)
+                log.info("The model is in %s, and its holdout is %s", model, data)
+            move_rows_out(model)
+            self._trainings[job.dataset, job.model] = read_record(model)
         for name, left in checked.left.items():
             # A finished scan is opened all the same: that is what checks it against the config.
             if not left or self._may_work():
