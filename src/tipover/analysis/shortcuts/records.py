@@ -107,7 +107,8 @@ def shortcuts_json(shortcuts: Iterable[Shortcut]) -> str:
     """For people and scripts: examples have their `variant` spelt out, and stand once."""
     items = []
     for shortcut in shortcuts:
-        item = asdict(shortcut) | {"suspect": shortcut.suspect}
+        item = asdict(shortcut)
+        item["suspect"] = shortcut.suspect
         item["examples"] = [asdict(example) | {"variant": example.variant} for example in shortcut.examples]
         for test in item["tests"]:
             del test["examples"]
