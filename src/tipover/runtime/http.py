@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from multiprocessing.pool import ThreadPool
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import httpx
+import tenacity
 
 from tipover.core.errors import ModelError, OptionError, first_line
 from tipover.core.events import log
@@ -39,6 +40,7 @@ class HttpError(ModelError):
         super().__init__(message)
         self.status = status
         self.detail = detail
+        self.retry_after: float | None = None
 
 
 class Unreachable(HttpError):
@@ -173,26 +175,32 @@ class JsonClient:
 
     def _request(self, method: str, path: str, content: bytes | None, retries: int | None) -> Any:
         url = self._base.copy_with(path=f"{self._base.path.rstrip('/')}/{path.lstrip('/')}") if path else self._base
-        retries = self._retries if retries is None else retries
-        attempt = 0
-        while True:
-            wait = None
-            try:
-                response, body = self._send(method, url, content)
-                wait = retry_after(response.headers)
-                return self._read(response, body)
-            except HttpError as error:
-                if attempt >= retries or not _may_pass(error):
-                    raise
-                if wait is not None and wait > LONGEST_RETRY_AFTER_SECONDS:
-                    message = f"{public_url(url)} answered {error.status} and asks for a wait of {wait:.0f} s."
-                    raise BadStatus(f"{message} Run the command again then.", error.status, error.detail) from None
-            if wait is None:
-                wait = min(FIRST_WAIT_SECONDS * 2**attempt, LONGEST_BACKOFF_SECONDS) * random.uniform(0.75, 1)
-            elif wait > LONGEST_BACKOFF_SECONDS:
-                log.info("%s is busy. Waiting %.0f s, as it asks.", self.url, wait)
-            self._sleep(wait)
-            attempt += 1
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_may_pass),
+            stop=tenacity.stop_after_attempt(1 + (self._retries if retries is None else retries)),
+            wait=_wait,
+            before_sleep=lambda state: self._before_wait(url, state),
+            sleep=self._sleep,
+            reraise=True,
+        )
+        return retrying(self._attempt, method, url, content)
+
+    def _attempt(self, method: str, url: httpx.URL, content: bytes | None) -> Any:
+        response, body = self._send(method, url, content)
+        try:
+            return self._read(response, body)
+        except HttpError as error:
+            error.retry_after = retry_after(response.headers)
+            raise
+
+    def _before_wait(self, url: httpx.URL, state: tenacity.RetryCallState) -> None:
+        error = _error_of(state)
+        wait = error.retry_after or 0.0
+        if wait > LONGEST_RETRY_AFTER_SECONDS:
+            message = f"{public_url(url)} answered {error.status} and asks for a wait of {wait:.0f} s."
+            raise BadStatus(f"{message} Run the command again then.", error.status, error.detail)
+        if wait > LONGEST_BACKOFF_SECONDS:
+            log.info("%s is busy. Waiting %.0f s, as it asks.", self.url, wait)
 
     def _send(self, method: str, url: httpx.URL, content: bytes | None) -> tuple[httpx.Response, bytes]:
         headers = {} if content is None else {"Content-Type": "application/json"}
@@ -263,9 +271,20 @@ def _server_message(body: bytes) -> str:
     return str(found)
 
 
-def _may_pass(error: HttpError) -> bool:
+def _error_of(state: tenacity.RetryCallState) -> HttpError:
+    return cast(HttpError, state.outcome and state.outcome.exception())
+
+
+def _wait(state: tenacity.RetryCallState) -> float:
+    if (asked := _error_of(state).retry_after) is not None:
+        return asked
+    backoff = tenacity.wait_exponential(multiplier=FIRST_WAIT_SECONDS, max=LONGEST_BACKOFF_SECONDS)
+    return backoff(state) * random.uniform(0.75, 1)
+
+
+def _may_pass(error: BaseException) -> bool:
     if not isinstance(error, BadStatus):
-        return True
+        return isinstance(error, HttpError)
     return error.status in RETRIED_STATUSES and "insufficient_quota" not in error.detail
 
 
