@@ -18,10 +18,10 @@ from tipover.core.edits import Edit
 from tipover.core.protocols import Question, Target
 from tipover.core.records import Seed, Trigger, Variant
 from tipover.core.words import split_words
-from tipover.language.llm.load import load_rewriter
+from tipover.language.llm.load import load_llm
 from tipover.language.llm.options import LlmOptions
-from tipover.language.llm.protocol import Rewrite
-from tipover.mutate.llm import LlmAblate, LlmInject
+from tipover.mutate.llm.operators import LlmAblate, LlmInject, make_rewriter
+from tipover.mutate.llm.requests import Rewrite
 from tipover.runtime.checkpoints import load_checkpoint
 from tipover.runtime.clock import Stopwatch
 from tipover.runtime.hub import locate
@@ -109,9 +109,8 @@ def main():
     options = {"preset": "paper", "operator": ["delete"], "device": "cpu", "threads": 1}
     plan = make_plan(TASKS["sst2"].hub_model, options, make_toolkit(options), 0)
     targets = make_targets(plan, arguments.data, arguments.seeds)
-    variants, ours = generate(
-        load_rewriter(LlmOptions(llm=arguments.llm, llm_cache="off"), device="cpu", fast=True), targets
-    )
+    llm = load_llm(LlmOptions(llm=arguments.llm, llm_cache="off"), device="cpu", fast=True)
+    variants, ours = generate(make_rewriter(llm), targets)
     judgements, cost = verify(options, [variants])
     results = {"llm": arguments.llm, "tipover": ours | cost | {"passed_gate": sum(j.passed for j in judgements)}}
     if arguments.plain_seeds:

@@ -8,9 +8,9 @@ from tipover.core.edits import apply_edits
 from tipover.core.protocols import Target
 from tipover.core.records import Seed, Trigger
 from tipover.core.words import split_words
-from tipover.language.llm.protocol import Request, Rewrite
-from tipover.mutate.llm import LlmAblate, LlmInject
-from tipover.mutate.replies import asked_edits
+from tipover.mutate.llm.operators import LlmAblate, LlmInject
+from tipover.mutate.llm.replies import asked_edits
+from tipover.mutate.llm.requests import Request, Rewrite
 
 
 class Scripted:

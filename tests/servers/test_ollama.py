@@ -4,10 +4,10 @@ import logging
 import httpx
 import pytest
 
+from tests.language.llm.rewriting import load_rewriter
 from tipover.core.errors import ModelError
-from tipover.language.llm.load import load_rewriter
 from tipover.language.llm.options import LlmOptions
-from tipover.language.llm.protocol import Request
+from tipover.mutate.llm.requests import Request
 
 pytestmark = [pytest.mark.servers, pytest.mark.parametrize("api", ["ollama", "openai"])]
 
@@ -16,7 +16,7 @@ REQUESTS = [Request("ablate", "The lamp is superb.", "superb", 12)]
 
 
 def rewriter(llm, url, cache="off"):
-    return load_rewriter(LlmOptions(llm=llm, llm_url=url, llm_temperature=0, llm_cache=cache), device="cpu", fast=True)
+    return load_rewriter(LlmOptions(llm=llm, llm_url=url, llm_temperature=0, llm_cache=cache))
 
 
 def create(url, name, **fields):

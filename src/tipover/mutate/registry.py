@@ -7,13 +7,13 @@ from tipover.core.errors import OptionError
 from tipover.core.options import unknown_name
 from tipover.core.protocols import Operator
 from tipover.core.records import RELATIONS
-from tipover.language.llm.protocol import Rewriter
+from tipover.language.llm.protocol import Llm
 from tipover.language.toolkit import Toolkit
 from tipover.mutate.custom import FunctionOperator
 from tipover.mutate.entity import SwapName
 from tipover.mutate.format import Format
 from tipover.mutate.inject import Aside, InsertTrigger
-from tipover.mutate.llm import LlmAblate, LlmInject
+from tipover.mutate.llm.operators import LlmAblate, LlmInject, make_rewriter
 from tipover.mutate.paper import Delete, Prefix, RandomInject
 from tipover.mutate.reword import Reword
 from tipover.mutate.structure import Framing, Reorder
@@ -28,10 +28,10 @@ _OFF_BY_DEFAULT = ("framing", "reorder")
 
 
 def make_operators(
-    choices: Sequence[object], usual: Sequence[str], toolkit: Toolkit, load_rewriter: Callable[[], Rewriter]
+    choices: Sequence[object], usual: Sequence[str], toolkit: Toolkit, load_llm: Callable[[], Llm]
 ) -> tuple[Operator, ...]:
     """A choice is a name, a relation, "default" for the `usual` names, an Operator, a function or py:FILE.py:NAME."""
-    rewriter = cache(load_rewriter)
+    rewriter = cache(lambda: make_rewriter(load_llm()))
     rules = (Format(), Typo(), Aside(), Framing(), Reorder(), Delete(), Prefix(), RandomInject())
     ready: dict[str, Operator] = {
         op.name: op for op in (*rules, SwapName(toolkit), InsertTrigger(toolkit), Reword(toolkit))

@@ -9,7 +9,7 @@ from tipover.core.options import build
 from tipover.engine.options import DEFAULT_BUDGET, SearchOptions
 from tipover.engine.plan import Plan
 from tipover.explain.registry import make_explainer
-from tipover.language.llm.load import load_rewriter
+from tipover.language.llm.load import load_llm
 from tipover.language.llm.options import LlmOptions
 from tipover.language.options import HelperOptions
 from tipover.language.protect import Protection
@@ -59,7 +59,7 @@ def make_plan(model: object, options: Mapping[str, object], toolkit: Toolkit, ru
         search.operator,
         usual,
         toolkit,
-        lambda: load_rewriter(llm, device=loading.device, fast=loading.precision == "fast"),
+        lambda: load_llm(llm, device=loading.device, fast=loading.precision == "fast"),
     )
     if not operators:
         raise OptionError("--operator names no operator that is on. Name one, or leave it out.")

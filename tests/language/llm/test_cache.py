@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.language.llm.rewriting import load_rewriter
 from tests.servers.fakes import FakeLlm, Response, set_proxies
-from tipover.language.llm.load import load_rewriter
 from tipover.language.llm.options import LlmOptions
-from tipover.language.llm.protocol import Request, Rewrite
+from tipover.mutate.llm.requests import Request, Rewrite
 
 #: Written by version 0.1.0 for REQUESTS, through both APIs at http://llm.invalid and by `folder_llm`.
 STORED = Path(__file__).parent / "stored" / "llm-replies-v1.sqlite"
@@ -21,7 +21,7 @@ SHOWN = {"details": {"family": "llama"}, "modified_at": "2026-01-02T03:04:05.678
 
 
 def ask(llm, url=None, **options):
-    return load_rewriter(LlmOptions(llm=llm, llm_url=url, **options), device="cpu", fast=True).rewrite(REQUESTS)
+    return load_rewriter(LlmOptions(llm=llm, llm_url=url, **options)).rewrite(REQUESTS)
 
 
 def folder_llm():
@@ -139,6 +139,6 @@ def test_only_its_user_can_read_the_cache(tmp_path):
 def test_a_cloud_model_behind_a_local_server_is_told_before_any_text_is_sent(llm, shown, routes, host, caplog):
     caplog.set_level(logging.INFO, "tipover")
     with FakeLlm(shown=shown, routes=routes) as server:
-        load_rewriter(LlmOptions(llm=llm, llm_url=server.url), device="cpu", fast=True)
+        load_rewriter(LlmOptions(llm=llm, llm_url=server.url))
     assert not server.chats
     assert [message.partition("will be sent to ")[2] for message in caplog.messages] == ([f"{host}."] if host else [])

@@ -3,23 +3,23 @@ import json
 import pytest
 import transformers
 
+from tests.language.llm.rewriting import load_rewriter
 from tipover.core.edits import apply_edits
 from tipover.core.errors import ModelError
 from tipover.core.protocols import Target
 from tipover.core.records import Seed, Trigger
 from tipover.core.words import split_words
 from tipover.language.llm import chat
-from tipover.language.llm.load import load_rewriter
-from tipover.language.llm.local import LocalRewriter
+from tipover.language.llm.load import load_llm
 from tipover.language.llm.options import LlmOptions
-from tipover.language.llm.protocol import Request, Rewrite
-from tipover.mutate.llm import LlmAblate, LlmInject
+from tipover.mutate.llm.operators import LlmAblate, LlmInject, make_rewriter
+from tipover.mutate.llm.requests import Request, Rewrite
 from tipover.runtime.hub import locate
 
 
 @pytest.fixture(scope="module")
 def default_llm():
-    return load_rewriter(LlmOptions(llm_cache="off"), device="cpu", fast=True)
+    return load_rewriter(LlmOptions(llm_cache="off"))
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,9 @@ def test_a_typed_turn_marker_stays_text(tokenizer):
 
 
 def test_sampling_depends_on_the_requests_seed_alone(tmp_path, tokenizer):
-    llm = LocalRewriter(untrained(tmp_path, tokenizer), device="cpu", fast=False, temperature=1.0)
+    llm = load_rewriter(
+        LlmOptions(llm=untrained(tmp_path, tokenizer), llm_temperature=1.0, llm_cache="off"), fast=False
+    )
     requests = [Request("inject", "we saw a dog in the park", "old", seed=seed) for seed in range(10)]
     replies = llm.rewrite(requests)
     assert len({reply.sentence for reply in replies}) > 1
@@ -92,7 +94,7 @@ def test_processors_without_bfloat16_get_int8(tmp_path, tokenizer, monkeypatch):
 
 
 def test_a_model_whose_texts_would_run_into_each_other_is_refused(tmp_path, tokenizer):
-    llm = LocalRewriter(untrained(tmp_path, tokenizer, transformers.MambaConfig), device="cpu", fast=False)
+    llm = load_rewriter(LlmOptions(llm=untrained(tmp_path, tokenizer, transformers.MambaConfig)), fast=False)
     with pytest.raises(ModelError, match="ollama:NAME"):
         llm.rewrite([Request("ablate", "A lovely lamp", "lovely", 2)])
 
@@ -101,15 +103,15 @@ def test_a_wrong_model_is_refused_before_any_weights_load(tmp_path):
     (tmp_path / "tokenizer_config.json").write_text(json.dumps({}))
     for name, message in ((tmp_path, "no chat template"), (tmp_path / "missing", "no model folder")):
         with pytest.raises(ModelError, match=message):
-            load_rewriter(LlmOptions(llm=str(name)), device="cpu", fast=True)
+            load_rewriter(LlmOptions(llm=str(name)))
 
 
 def test_replies_are_kept_for_the_next_scan_until_the_weights_change(tmp_path, tokenizer):
     options = LlmOptions(llm=str(untrained(tmp_path / "llm", tokenizer)), llm_cache=str(tmp_path))
 
     def ask(seed):
-        llm = load_rewriter(options, device="cpu", fast=False)
-        return llm.rewrite([Request("inject", "we saw a dog", "old", seed=seed)]), "_model" in vars(llm)
+        llm = load_llm(options, device="cpu", fast=False)
+        return make_rewriter(llm).rewrite([Request("inject", "we saw a dog", "old", seed=seed)]), "model" in vars(llm)
 
     replies, loaded = ask(0)
     assert loaded and ask(1) == (replies, False)

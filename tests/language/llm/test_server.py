@@ -4,19 +4,19 @@ import time
 
 import pytest
 
+from tests.language.llm.rewriting import load_rewriter
 from tests.servers.fakes import FakeLlm, Response, completion, edit, items, obedient
 from tipover.core.errors import ModelError, OptionError
 from tipover.language.llm.apis import ollama_url
-from tipover.language.llm.load import load_rewriter
 from tipover.language.llm.options import LlmOptions
-from tipover.language.llm.protocol import Request, Rewrite
+from tipover.mutate.llm.requests import Request, Rewrite
 
 both_apis = pytest.mark.parametrize("api", ["ollama", "openai"])
 
 
 def rewriter(server, llm="ollama", **options):
     llm = llm if ":" in llm else f"{llm}:small"
-    return load_rewriter(LlmOptions(llm=llm, llm_url=server.url, **options), device="cpu", fast=True)
+    return load_rewriter(LlmOptions(llm=llm, llm_url=server.url, **options))
 
 
 def requests(count):
@@ -261,7 +261,7 @@ def test_addresses_as_people_paste_them(api, path):
 def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch):
     with FakeLlm() as server:
         monkeypatch.setenv("OLLAMA_HOST", server.url.removeprefix("http://"))
-        assert load_rewriter(LlmOptions(llm="ollama:small"), device="cpu", fast=True).rewrite(requests(1))
+        assert load_rewriter(LlmOptions(llm="ollama:small")).rewrite(requests(1))
     assert [ollama_url(host) for host in ("", "box", ":80", "[::1]:81", "::", "https://box")] == [
         "http://127.0.0.1:11434",
         "http://box:11434",

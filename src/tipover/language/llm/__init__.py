@@ -1,1 +1,1 @@
-"""The LLM behind the llm-ablate and llm-inject operators."""
+"""An LLM completes batches of chats, wherever it runs. Prompts belong to the operators and checks that use it."""

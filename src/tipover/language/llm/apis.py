@@ -1,20 +1,19 @@
-"""One chat call with a JSON schema, in Ollama's own API or in OpenAI's."""
+"""One chat call, in Ollama's own API or in OpenAI's."""
 
 import os
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from tipover.core.errors import ModelError, OptionError
 from tipover.core.events import log
 from tipover.language.llm.options import KEY_VARIABLE, LlmOptions
+from tipover.language.llm.protocol import Chat, Completion
+from tipover.language.llm.schemas import Json
 from tipover.language.llm.served import Served, served_by_ollama, served_by_openai
 from tipover.runtime.http import RETRIED_STATUSES, BadStatus, JsonClient, NotJson, parse_url
 from tipover.runtime.routes import is_local
-
-Json = dict[str, Any]
 
 OLLAMA_PORT = 11434
 #: The same in every call, as a change makes Ollama load the model again.
@@ -22,16 +21,11 @@ CONTEXT_TOKENS = 8192
 #: Reasoning counts against the limit on the answer.
 THINKING_TOKENS = 4096
 RETRIES = 3
+#: Statuses that one chat can cause: too long, filtered, or answered with something that the server can't parse.
+CHAT_STATUSES = (400, 413, 422, 500)
 
 _TOO_LONG = re.compile(r"(?i)context.(length|size|window)|max(imum)?.model.len|(prompt|input) is too long")
 _LIMITS = ("max_tokens", "max_completion_tokens")
-
-
-@dataclass(frozen=True, slots=True)
-class Completion:
-    content: str
-    refused: bool = False
-    cut_off: bool = False
 
 
 class ChatApi(ABC):
@@ -41,7 +35,7 @@ class ChatApi(ABC):
 
     def __init__(self, client: JsonClient, model: str, temperature: float) -> None:
         self.client, self.model, self.temperature = client, model, temperature
-        #: All that decides what a prompt is answered with. Replies are kept under the first, and looked for under each.
+        #: For the reply cache, as `Llm` takes them.
         self.identities: list[list[object]] = []
         self._address: list[object] = [client.url, self.path, model, temperature]
         # gpt-oss can't stop thinking, and answers with nothing when it is told to. It can think less.
@@ -54,22 +48,23 @@ class ChatApi(ABC):
         """Learns the `identities`, and sends no text. Raises ModelError when the server or the model is not there."""
 
     @abstractmethod
-    def _body(self, schema: Json, seed: int, limit: int) -> Json: ...
+    def _body(self, chat: Chat, temperature: float, limit: int) -> Json: ...
 
     @abstractmethod
     def _message(self, answer: Json) -> tuple[Any, Any]:
         """The answer's message, and why it ended."""
 
-    def chat(self, messages: list[Json], schema: Json, *, seed: int, limit: int) -> Completion:
-        body = {"model": self.model, "messages": messages, "stream": False}
-        answer = self._post(body | self._body(schema, seed, limit + THINKING_TOKENS * self._thinks))
+    def chat(self, chat: Chat) -> Completion:
+        temperature = self.temperature if chat.temperature is None else chat.temperature
+        body = {"model": self.model, "messages": list(chat.messages), "stream": False}
+        answer = self._post(body | self._body(chat, temperature, chat.max_tokens + THINKING_TOKENS * self._thinks))
         try:
             message, reason = self._message(answer)
             content = message.get("content") or ""
             reasoned = any(message.get(name) for name in ("thinking", "reasoning", "reasoning_content"))
             thought, _, content = content.rpartition("</think>")
         except (LookupError, TypeError, AttributeError):
-            return Completion("")
+            return Completion()
         # Some servers keep the reasoning to themselves, and show it only by running out of tokens.
         self._thinks |= bool(reasoned or thought or "<think>" in content or (reason == "length" and not content))
         return Completion(content, bool(message.get("refusal")) or reason == "content_filter", reason == "length")
@@ -137,10 +132,10 @@ class Ollama(ChatApi):
         self._thinks = self._effort is not None or "thinking" in capabilities
         return shown
 
-    def _body(self, schema: Json, seed: int, limit: int) -> Json:
-        options = {"temperature": self.temperature, "seed": seed, "num_predict": limit, "num_ctx": CONTEXT_TOKENS}
+    def _body(self, chat: Chat, temperature: float, limit: int) -> Json:
+        options = {"temperature": temperature, "seed": chat.seed, "num_predict": limit, "num_ctx": CONTEXT_TOKENS}
         # Without the last two, a prompt that is too long loses its instructions in silence.
-        return {"format": schema, "think": self._effort, "options": options, "truncate": False, "shift": False}
+        return {"format": chat.schema, "think": self._effort, "options": options, "truncate": False, "shift": False}
 
     def _message(self, answer: Json) -> tuple[Any, Any]:
         return answer["message"], answer.get("done_reason")
@@ -173,16 +168,14 @@ class OpenAi(ChatApi):
             self.identities = [self._address]
         return served
 
-    def _body(self, schema: Json, seed: int, limit: int) -> Json:
+    def _body(self, chat: Chat, temperature: float, limit: int) -> Json:
+        # Ollama and llama.cpp ignore a schema that is nested in any other way.
+        named = {"name": chat.schema_name, "strict": True, "schema": chat.schema}
         return {
-            # Ollama and llama.cpp ignore a schema that is nested in any other way.
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "edits", "strict": True, "schema": schema},
-            },
-            "temperature": self.temperature,
+            "response_format": None if chat.schema is None else {"type": "json_schema", "json_schema": named},
+            "temperature": temperature,
             "top_p": 1.0,
-            "seed": seed,
+            "seed": chat.seed,
             "max_tokens": limit,
             "reasoning_effort": self._effort,
         }
@@ -192,7 +185,7 @@ class OpenAi(ChatApi):
 
 
 def is_too_long(error: BadStatus) -> bool:
-    return error.status in (400, 413, 422, 500) and bool(_TOO_LONG.search(error.detail))
+    return error.status in CHAT_STATUSES and bool(_TOO_LONG.search(error.detail))
 
 
 def connect(options: LlmOptions, temperature: float) -> ChatApi:

@@ -5,13 +5,12 @@ import os
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import astuple
 from pathlib import Path
+from typing import Any
 
 from tipover.core.errors import first_line
 from tipover.core.events import log
 from tipover.language.llm.options import NO_CACHE
-from tipover.language.llm.protocol import Reply, Rewrite
 
 #: The format's version is in the name, so releases that differ can share a folder.
 FILE_NAME = "llm-replies-v1.sqlite"
@@ -28,18 +27,17 @@ def default_folder() -> Path:
 
 
 class ReplyCache:
-    """Safe across threads and processes. A cache that can't be used is given up with a warning."""
+    """JSON values by key, safe across threads and processes. A cache that can't be used is given up with a warning."""
 
     def __init__(self, folder: Path | None) -> None:
         self._path = folder and folder / FILE_NAME
 
-    def get(self, keys: Sequence[str]) -> dict[str, Reply]:
+    def get(self, keys: Sequence[str]) -> dict[str, Any]:
         rows = self._execute("SELECT key, reply FROM replies WHERE key = ?", [(key,) for key in keys])
-        replies = {key: json.loads(reply) for key, reply in rows}
-        return {key: Rewrite(*reply) if isinstance(reply, list) else reply for key, reply in replies.items()}
+        return {key: json.loads(reply) for key, reply in rows}
 
-    def put(self, replies: Mapping[str, Reply]) -> None:
-        rows = [(key, json.dumps(r if isinstance(r, str) else astuple(r))) for key, r in replies.items()]
+    def put(self, replies: Mapping[str, object]) -> None:
+        rows = [(key, json.dumps(reply)) for key, reply in replies.items()]
         self._execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", rows)
 
     def _execute(self, statement: str, arguments: Sequence[tuple[str, ...]]) -> list[tuple[str, str]]:

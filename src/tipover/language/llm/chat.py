@@ -9,12 +9,15 @@ from typing import Any
 import torch
 
 from tipover.core.errors import ModelError, first_line
+from tipover.language.llm.protocol import Message
 from tipover.language.llm.tree import PrefixTree, Row
 from tipover.runtime.checkpoints import load_checkpoint
 from tipover.runtime.devices import pick_device
 from tipover.runtime.encoding import input_device
 from tipover.runtime.precision import PROBE_TEXTS, fast_copy, fastest_arithmetic
 
+#: Rows at a time. Every token of a batch attends over all the others' keys, so larger batches stop paying.
+BATCH = 8
 _SLOT = "@text@"
 
 
@@ -43,13 +46,28 @@ class ChatModel:
         # Some chat templates refuse a system message.
         turns[0] = f"{instruction}\n\n{turns[0]}".lstrip()
         messages = [{"role": ("user", "assistant")[i % 2], "content": turn} for i, turn in enumerate(turns)]
-        text = self.tokenizer.apply_chat_template(
-            messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
-        )
-        before, _, after = text.partition(_SLOT)
+        before, _, after = self._template(messages).partition(_SLOT)
         prompt = Prompt(self.tokenizer.encode(before, add_special_tokens=False), after, PrefixTree(self.model))
         prompt.tree.log_probabilities([prompt.before])
         return prompt
+
+    def conversation(self, messages: Sequence[Message]) -> list[int]:
+        """The tokens as far as the answer. A system message opens the turn after it, as in `prompt`."""
+        turns = [(message["role"], message["content"]) for message in messages]
+        if turns[0][0] == "system":
+            turns[:2] = [(turns[1][0], f"{turns[0][1]}\n\n{turns[1][1]}")]
+        frames = self._template([{"role": role, "content": _SLOT} for role, _ in turns]).split(_SLOT)
+        tokens: list[int] = []
+        for frame, content in zip(frames, [*(content for _, content in turns), ""], strict=True):
+            tokens += [*self.tokenizer.encode(frame, add_special_tokens=False), *self.encode(content)]
+        return tokens
+
+    def _template(self, messages: list[dict[str, str]]) -> str:
+        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
+        return str(self.tokenizer.apply_chat_template(messages, **options))
+
+    def ends_turn(self, token: int) -> bool:
+        return token in self._special
 
     def encode(self, text: str) -> list[int]:
         """A marker of the chat template that is typed in `text` stays ordinary text."""
@@ -76,7 +94,7 @@ class ChatModel:
                 if not tokens:
                     scores = scores.index_fill(0, torch.tensor(avoid[index]), -torch.inf)
                 for gain, token in zip(*(x.tolist() for x in scores.topk(1 if tokens else count)), strict=True):
-                    if token in self._special or "\n" in self.tokenizer.decode([token]):
+                    if self.ends_turn(token) or "\n" in self.tokenizer.decode([token]):
                         lines[index].setdefault(self.tokenizer.decode(tokens).strip(), score + gain)
                     else:
                         grown.append((index, [*tokens, token], score + gain))

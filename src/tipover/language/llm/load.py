@@ -1,23 +1,23 @@
-"""From --llm to a Rewriter."""
+"""From --llm to an Llm."""
 
 from tipover.language.llm.cache import ReplyCache, cache_folder
 from tipover.language.llm.options import LlmOptions
-from tipover.language.llm.protocol import Rewriter
+from tipover.language.llm.protocol import Llm
 
 PAPER_TEMPERATURE = 1.0
 
 
-def load_rewriter(options: LlmOptions, *, device: str, fast: bool) -> Rewriter:
+def load_llm(options: LlmOptions, *, device: str, fast: bool) -> Llm:
     """Called before the run starts, so that a wrong name costs nothing."""
     cache = ReplyCache(cache_folder(options.llm_cache))
     if options.server is None:
-        from tipover.language.llm.local import LocalRewriter
+        from tipover.language.llm.local import LocalLlm
 
         temperature = options.llm_temperature or 0.0
-        return LocalRewriter(options.llm, device=device, fast=fast, temperature=temperature, cache=cache)
+        return LocalLlm(options.llm, device=device, fast=fast, temperature=temperature, cache=cache)
 
     from tipover.language.llm.apis import connect
-    from tipover.language.llm.server import ServerRewriter
+    from tipover.language.llm.server import ServerLlm
 
     temperature = PAPER_TEMPERATURE if options.llm_temperature is None else options.llm_temperature
-    return ServerRewriter(connect(options, temperature), cache)
+    return ServerLlm(connect(options, temperature), cache)

@@ -1,41 +1,110 @@
 """What an LLM is asked and what it answers, wherever it runs."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, TypedDict, TypeVar
+
+from tipover.core.hashing import stable_hash
+from tipover.language.llm.cache import ReplyCache
+from tipover.language.llm.schemas import Json
+from tipover.language.llm.watch import Watch
+
+Result = TypeVar("Result")
+Question = TypeVar("Question")
+Answer = TypeVar("Answer")
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
-    """To `ablate` is to remove `word`, which begins at `sentence[start]`, or to put a weaker one in its place.
+class Chat:
+    """Messages that end with the user's. The answer is JSON under the `schema`, or free text without one."""
 
-    To `inject` is to work `word` into the sentence. `seed` makes sampling repeatable.
+    messages: Sequence[Message]
+    max_tokens: int
+    schema: Json | None = None
+    #: OpenAI's API wants a name for the schema.
+    schema_name: str = "reply"
+    seed: int = 0
+    #: In place of the LLM's own.
+    temperature: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """Servers don't always hold a model to the schema, so whoever reads `text` takes nothing on trust."""
+
+    text: str = ""
+    refused: bool = False
+    cut_off: bool = False
+    #: The chat does not fit the model's context.
+    too_long: bool = False
+    #: The server's account of why there is no text.
+    error: str = ""
+
+
+#: Chats of which each may depend on the completions before it: `completion = yield chat`.
+Dialogue = Generator[Chat, Completion, Result]
+
+
+class Llm(ABC):
+    """A fault of one chat is told in its completion. ModelError means that the LLM is gone, so work is redone later.
+
+    Completions are not cached, as only the caller can tell a usable one. It keeps what it has read from them by
+    `remember`, under its `method` (the prompts, and all else that is the same for each question) and the question.
+    Methods, questions and answers are JSON values.
     """
 
-    kind: Literal["ablate", "inject"]
-    sentence: str
-    word: str
-    start: int = 0
-    seed: int = 0
+    def __init__(
+        self,
+        name: str,
+        temperature: float = 0.0,
+        identities: Sequence[Sequence[object]] = (),
+        cache: ReplyCache | None = None,
+    ) -> None:
+        """An identity is all that decides what a chat is answered with. Without one, nothing is cached."""
+        self.name, self.temperature, self.watch = name, temperature, Watch(name)
+        self._identities, self._cache = identities, cache or ReplyCache(None)
 
-    @property
-    def fits(self) -> bool:
-        """Sentences come cut to a few hundred characters, but a single word can be of any length."""
-        return len(self.sentence) + len(self.word) <= 600
+    @abstractmethod
+    def complete(self, chats: Sequence[Chat]) -> list[Completion]:
+        """One completion for each chat, in order."""
+
+    def converse(self, dialogues: Sequence[Dialogue[Result]]) -> list[Result]:
+        """Each dialogue's result, in order. It takes as many batches as the longest dialogue has chats."""
+        return in_rounds(dialogues, self.complete)
+
+    def recall(self, method: object, questions: Sequence[object]) -> list[Any]:
+        """The answer that was remembered for each question, or None."""
+        keys = [[self._key(identity, method, question) for identity in self._identities] for question in questions]
+        known = self._cache.get([key for own in keys for key in own])
+        return [next((known[key] for key in own if key in known), None) for own in keys]
+
+    def remember(self, method: object, answers: Sequence[tuple[object, object]]) -> None:
+        """Pairs of a question and its answer. They are kept under the first identity, and looked for under each."""
+        for identity in self._identities[:1]:
+            self._cache.put({self._key(identity, method, question): answer for question, answer in answers})
+
+    def _key(self, identity: Sequence[object], method: object, question: object) -> str:
+        return stable_hash(identity, method, question)
 
 
-@dataclass(frozen=True, slots=True)
-class Rewrite:
-    """The whole sentence after the edit, with the LLM's own check of it."""
-
-    sentence: str
-    meaning_kept: bool
-    grammatical: bool
-
-
-Reply = Rewrite | Literal["refused", "bad_reply"]
-
-
-class Rewriter(Protocol):
-    def rewrite(self, requests: Sequence[Request]) -> list[Reply]:
-        """One reply per request, in order. Raises ModelError when the LLM is gone, so the chunk is redone later."""
+def in_rounds(
+    askers: Sequence[Generator[Question, Answer, Result]], answer: Callable[[list[Question]], Sequence[Answer]]
+) -> list[Result]:
+    """Runs the generators side by side. What they yield in one round is answered as one batch."""
+    results: dict[int, Result] = {}
+    answers: dict[int, Any] = dict.fromkeys(range(len(askers)))
+    while answers:
+        questions = {}
+        for index, given in answers.items():
+            try:
+                questions[index] = askers[index].send(given)
+            except StopIteration as stop:
+                results[index] = stop.value
+        answers = dict(zip(questions, answer(list(questions.values())), strict=True)) if questions else {}
+    return [results[index] for index in range(len(askers))]

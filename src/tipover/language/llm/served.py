@@ -4,9 +4,8 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from tipover.language.llm.schemas import Json
 from tipover.runtime.http import RETRIED_STATUSES, HttpError, JsonClient
-
-Json = dict[str, Any]
 
 OLLAMA_CLOUD = "https://ollama.com"
 #: A model that was "created" within this many seconds of now is taken to be dated by the server's clock.

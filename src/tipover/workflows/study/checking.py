@@ -13,9 +13,9 @@ from tipover.core.records import Seed
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
 from tipover.engine.store import FILE_NAME, open_store
-from tipover.language.llm.load import load_rewriter
+from tipover.language.llm.load import load_llm
 from tipover.language.llm.options import LlmOptions
-from tipover.language.llm.protocol import Reply, Request, Rewriter
+from tipover.language.llm.protocol import Chat, Completion, Llm
 from tipover.models.extras import import_extra
 from tipover.mutate.registry import PAPER_OPERATORS, make_operators
 from tipover.workflows.planning import make_toolkit
@@ -39,18 +39,18 @@ class Checked:
     left: dict[str, float]
 
 
-class _Unasked:
+class _Unasked(Llm):
     """Stands in for the LLM in a dry run, which neither downloads one nor needs its server."""
 
-    def rewrite(self, requests: Sequence[Request]) -> list[Reply]:
-        return ["refused"] * len(requests)
+    def complete(self, chats: Sequence[Chat]) -> list[Completion]:
+        return [Completion(refused=True)] * len(chats)
 
 
 def check_jobs(jobs: Sequence[Job], folder: Path, *, dry_run: bool) -> list[Checked]:
     for module in ("kneed", "matplotlib", *["accelerate"] * any(job.training is not None for job in jobs)):
         import_extra(module, "study", "A study")
     tables: dict[tuple[str, str], Table] = {}
-    rewriters: dict[LlmOptions, Rewriter] = {}
+    llms: dict[LlmOptions, Llm] = {}
     checked = []
     for job in jobs:
         reading = build(DataOptions, job.scanning if job.training is None else job.training)
@@ -58,7 +58,7 @@ def check_jobs(jobs: Sequence[Job], folder: Path, *, dry_run: bool) -> list[Chec
             tables[key] = _read(job, reading)
         table = tables[key]
         lengths = [len(row.text) for row in islice(table.rows(), _SAMPLE_ROWS) if isinstance(row, Seed)]
-        operators = _operators(job, None if dry_run else rewriters)
+        operators = _operators(job, None if dry_run else llms)
         must_train = job.training is not None and not _is_trained(job, job.training, table, folder)
         left = {name: _share_left(scan_folder(folder, job.dataset, job.model, name)) for name in job.explainers}
         checked.append(Checked(job, len(table), lengths, operators, must_train, left))
@@ -74,15 +74,15 @@ def _read(job: Job, reading: DataOptions) -> Table:
         ) from None
 
 
-def _operators(job: Job, rewriters: dict[LlmOptions, Rewriter] | None) -> list[str]:
-    def rewriter() -> Rewriter:
-        if rewriters is None:
-            return _Unasked()
-        if (llm := build(LlmOptions, job.scanning)) not in rewriters:
-            rewriters[llm] = load_rewriter(llm, device="cpu", fast=True)
-        return rewriters[llm]
+def _operators(job: Job, llms: dict[LlmOptions, Llm] | None) -> list[str]:
+    def load() -> Llm:
+        if llms is None:
+            return _Unasked("no LLM")
+        if (llm := build(LlmOptions, job.scanning)) not in llms:
+            llms[llm] = load_llm(llm, device="cpu", fast=True)
+        return llms[llm]
 
-    operators = make_operators(job.scanning["operator"], PAPER_OPERATORS, make_toolkit(job.scanning), rewriter)
+    operators = make_operators(job.scanning["operator"], PAPER_OPERATORS, make_toolkit(job.scanning), load)
     return [operator.name for operator in operators]
 
 

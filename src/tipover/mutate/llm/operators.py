@@ -6,8 +6,17 @@ from dataclasses import dataclass
 
 from tipover.core.protocols import Move, Operator, Proposal, Target
 from tipover.core.words import sentence_around, split_words
-from tipover.language.llm.protocol import Reply, Request, Rewriter
-from tipover.mutate.replies import asked_edits
+from tipover.language.llm.local import LocalLlm
+from tipover.language.llm.protocol import Llm
+from tipover.mutate.llm.replies import asked_edits
+from tipover.mutate.llm.requests import Reply, Request, Rewriter
+from tipover.mutate.llm.sentences import SentenceRewriter
+from tipover.mutate.llm.words import WordRewriter
+
+
+def make_rewriter(llm: Llm) -> Rewriter:
+    """One serves both operators, so that a model in this process reads their common prompts once."""
+    return WordRewriter(llm) if isinstance(llm, LocalLlm) else SentenceRewriter(llm)
 
 
 @dataclass(frozen=True, slots=True)

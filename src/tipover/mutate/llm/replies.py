@@ -13,7 +13,7 @@ import regex
 
 from tipover.core.edits import Edit, apply_edits, deletion, diff_edits
 from tipover.core.words import Word, match_case, split_words
-from tipover.language.llm.protocol import Request
+from tipover.mutate.llm.requests import Request
 
 Problem = Literal["bad_reply", "edit_not_made"]
 

@@ -1,0 +1,1 @@
+"""The two LLM operators of the paper, with their prompts."""
