@@ -2,7 +2,7 @@
 
 import sys
 
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -24,9 +24,7 @@ def _run_as_process() -> int:
             from tipover.cli.pipes import Pipes
 
             pipes = Pipes()
-            status = run(None, interrupted=lambda: ctrl_c.presses > 0)
-            # An error keeps its own status: 141 tells a script that the work was done and its files are written.
-            status = _PIPE_CLOSED if pipes.closed() and status in (0, 1) else status
+            status = pipes.final_status(run(None, interrupted=lambda: ctrl_c.presses > 0))
         except BaseException:
             # A library may turn Ctrl-C into an error of its own.
             if not ctrl_c.presses:

@@ -6,20 +6,20 @@ import os
 import sys
 from typing import Any
 
+_PIPE_CLOSED = 141
+_READER_GONE = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE, errno.ECONNRESET)
+
 
 class _Outlet(io.FileIO):
-    """Once the reader has gone, all that is written goes nowhere, whichever library writes it."""
+    """Once a write has failed, all that is written goes nowhere, whichever library writes it."""
 
-    broken = False
+    error: OSError | None = None
 
     def write(self, content: Any) -> int:
         try:
             return super().write(content)
         except OSError as error:
-            # Windows says EINVAL.
-            if error.errno != errno.EPIPE and (os.name, error.errno) != ("nt", errno.EINVAL):
-                raise
-        self.broken = True
+            self.error = error
         os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
         return len(content)
 
@@ -37,8 +37,15 @@ class Pipes:
                 setattr(sys, name, new)
                 self._streams.append((new, outlet))
 
-    def closed(self) -> bool:
+    def final_status(self, status: int) -> int:
+        """An error keeps its own, since 141 tells a script that the work was done and its files are written."""
         for stream, _ in self._streams:
             if not stream.closed:
                 stream.flush()
-        return any(outlet.broken for _, outlet in self._streams)
+        errors = [outlet.error for _, outlet in self._streams if outlet.error]
+        if not errors or status not in (0, 1):
+            return status
+        if other := [error for error in errors if error.errno not in _READER_GONE]:
+            print(f"Error: The output could not be written ({other[0].strerror}). Send it elsewhere.", file=sys.stderr)
+            return 2
+        return _PIPE_CLOSED

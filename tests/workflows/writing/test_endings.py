@@ -81,6 +81,13 @@ def test_an_error_keeps_its_status_when_nobody_reads_it(project, closed_pipe, co
     assert run([*TIPOVER, *command.split()], stdout=closed_pipe, stderr=closed_pipe).returncode == 2
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_that_finds_no_room_is_an_error():
+    with Path("/dev/full").open("w") as full:
+        done = run([*TIPOVER, "--version"], stdout=full)
+    assert done.returncode == 2 and "No space" in done.stderr and "Traceback" not in done.stderr
+
+
 @pytest.mark.parametrize("error", [BrokenPipeError(32, "Broken pipe"), EOFError()])
 def test_another_pipe_or_file_that_ends_is_no_regression(cli, monkeypatch, error):
     def fail(folder):
