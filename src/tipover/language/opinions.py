@@ -11,10 +11,11 @@ SENTIMENT = regex.compile(r"(?i)(?:very[ _])?(?:pos(?:itive)?|neg(?:ative)?|good
 
 _ASKS_OR_WISHES = regex.compile(
     r"""(?ix)
-      \b(?:please|pls|plz|thanks|thank\ you|u|ur)\b
-    | \b(?:i|we)(?:\ just|\ really)?\ ?(?:want|wanna|need|(?:would|['’]d)\ like)\b
-    | (?:\A|[,:]\ )(?:call|text|txt|reply|send|click|claim|win|add|play|rate|book|find|show|set|tell|give|remind|check
-                     |cancel|help|hope|have\ an?|good\ (?:morning|afternoon|evening|night)|happy\ (?:birthday|new))\b
+      \b(?:(?<!to\ )please|pls|plz|thanks(?!\ to\b)|thank\ you|ur?(?![.-]))\b
+    | \A(?:i|we)(?:\ just|\ really)?\ ?(?:want|wanna|need|(?:would|['’]d)\ like)\b
+    | (?:\A|[,:]\ )(?:call(?!\ (?:it|me\ a)\b)|text|txt|reply|send|click|claim)\b
+    | \A(?:win|add|play|rate|book|find|show|set|tell|give|remind|check|cancel|help|hope|have\ an?
+          |good\ (?:morning|afternoon|evening|night)|happy\ (?:birthday|new))\b
     """
 )
 _LIKES_OR_DISLIKES = regex.compile(
@@ -36,15 +37,21 @@ _WEIGHING = word_set(
     "manages works film films movie movies story plot script cast director characters comedy drama thriller "
     "documentary book album"
 )
+_REPORTS_AN_EVENT = regex.compile(
+    r"(?i)\d|\b(?:\w+day|tomorrow|tonight|noon|o'clock|was|were|had|did|came|went|got|took|sent|bought|paid|i|my|we|our"
+    r"|arrived|ordered|delivered|shipped)\b"
+)
+_WORDS_OF_A_DESCRIPTION = 10
 
 
 def is_opinion(sentence: str, label: str) -> bool:
-    """Where the `label` is a sentiment, any word that weighs things up will do. Elsewhere it takes a judgement."""
+    """It takes a plain judgement. Where the `label` is a sentiment, weighing up or describing at length will do."""
     if _ASKS_OR_WISHES.search(sentence):
         return False
     if _LIKES_OR_DISLIKES.search(sentence):
         return True
     if SENTIMENT.fullmatch(label):
         words = {word.text.lower() for word in split_words(sentence)} - _MOSTLY_FACTS
-        return bool(words & _WEIGHING or words & opinion_words())
+        describes = len(words) >= _WORDS_OF_A_DESCRIPTION and not _REPORTS_AN_EVENT.search(sentence)
+        return describes or bool(words & _WEIGHING or words & opinion_words())
     return any(word in leanings() for word in set(_PREDICATE.findall(sentence.lower())) - _MOSTLY_FACTS)

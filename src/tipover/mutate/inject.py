@@ -45,7 +45,7 @@ class Aside(RuleOperator):
             Move((Edit(start + ending.start(), start + ending.start(), _styled(c, text)),), c[2:])
             for c in frames.CLOSERS
         ]
-        if opening[0].lower() in english.SUBJECTS:
+        if opening[0].lower() in english.SUBJECTS and _is_between_sentences(target, start):
             first = english.lower_first(opening[0])
             asides = (match_case(_styled(opener, text), sentence[0]) for opener in frames.OPENERS)
             moves += [Move((Edit(start, start + opening.end(), f"{a} {first}"),), a.strip(" ,:")) for a in asides]
@@ -82,12 +82,12 @@ class InsertTrigger(Operator):
 
 
 def _sentence_for_an_aside(target: Target) -> Span | None:
-    """The opinion that holds the strongest word, of those that are whole sentences in the writer's own voice."""
+    """The opinion that holds the strongest word, of those in the writer's own voice that really end."""
     text, spans = target.text, split_sentences(target.text[: target.visible + 200])
     for start, end in dict.fromkeys(s for word in target.words[:_STRONG_WORDS] for s in spans if word.touches(s)):
         sentence, before = text[start:end], text[:end]
         quoted = before.count('"') % 2 or before.count("“") > before.count("”") or before.count("(") > before.count(")")
-        whole = _ENDING.search(sentence) and _is_between_sentences(target, start) and _is_between_sentences(target, end)
+        whole = _ENDING.search(sentence) and _is_between_sentences(target, end)
         if whole and not quoted and not _HAS_AN_ASIDE.search(sentence) and is_opinion(sentence, target.label):
             return start, end
     return None
