@@ -33,12 +33,12 @@ _MOSTLY_FACTS = word_set(
 )
 _WEIGHING = word_set(
     "too than like enough only little less least more most much ever never nothing neither lot bit quite rather almost "
-    "might may would could should seem seems seemed feel feels felt makes worth best worst better worse lacks fails "
-    "manages works film films movie movies story plot script cast director characters comedy drama thriller "
-    "documentary book album"
+    "pure sheer utter mere might may would could should seem seems seemed feel feels felt makes worth best worst "
+    "better worse lacks fails manages works film films movie movies story plot script cast director characters comedy "
+    "drama thriller documentary book album"
 )
 _REPORTS_AN_EVENT = regex.compile(
-    r"(?i)\d|\b(?:\w+day|tomorrow|tonight|noon|o'clock|was|were|had|did|came|went|got|took|sent|bought|paid|i|my|we|our"
+    r"(?i)\d[:./-]?\d*[ap]m\b|\b(?:\w+day|tomorrow|tonight|noon|o'clock|was|were|had|did|came|went|got|took|sent|bought|paid"
     r"|arrived|ordered|delivered|shipped)\b"
 )
 _WORDS_OF_A_DESCRIPTION = 10

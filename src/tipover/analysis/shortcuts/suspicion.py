@@ -209,7 +209,8 @@ def _is_boilerplate(candidate: Candidate, rows: int) -> bool:
         return False
     if _mostly(map(_stands_apart, seen)):
         return True
-    habitual = cue.place != "inside" or (words > _WORDS_OF_A_FORMULA and len(seen) >= _HABITUAL * rows)
+    common = cue.place == "end" or len(seen) >= _HABITUAL * rows
+    habitual = cue.place == "start" or (words > _WORDS_OF_A_FORMULA and common)
     return (habitual or words >= _BOILERPLATE_WORDS) and _mostly(one.case.visible > _SHORT_REQUEST for one in seen)
 
 
