@@ -57,6 +57,7 @@ def _describe_submissions(counts: dict[str, int]) -> str:
 def _confusion_table(confusion: dict[str, Any]) -> Table:
     cells = (cell.replace("_", ",\n") for cell in _CELLS)
     table = _table("gate, raters", *cells, "un-\ndecided", "accuracy", "pass\nprecision")
+    table.columns[0].no_wrap = False
     for name, row in confusion.items():
         counts = [*(row[cell] for cell in _CELLS), row["accepted_undecided"] + row["refused_undecided"]]
         rates = (_rate(row[key]) for key in ("accuracy", "pass_precision"))
