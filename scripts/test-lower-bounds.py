@@ -15,6 +15,8 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+#: Only the newest typer prints help without importing a Markdown parser. An older one works, a little slower.
+NEEDS_THE_NEWEST = "tests/cli/test_help.py::test_help_and_import_load_no_heavy_library"
 
 
 def oldest(requirement):
@@ -49,7 +51,7 @@ def main():
     run(python, "-m", "pip", "install", "--quiet", "uv")
     run(python, "-m", "uv", "pip", "install", "--python", python, "--editable", ".[dev]", *pins())
     if not arguments.install_only:
-        run(python, "-m", "pytest", *for_pytest)
+        run(python, "-m", "pytest", "--deselect", NEEDS_THE_NEWEST, *for_pytest)
 
 
 if __name__ == "__main__":
