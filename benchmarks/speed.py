@@ -115,7 +115,7 @@ class Parts:
         def save_and_note(store, chunk, **values):
             save(store, chunk, **values)
             with loading():
-                steps.update(store.query("SELECT step, cpu_seconds FROM steps").fetchall())
+                steps.update({step: timing.cpu_seconds for step, timing in store.timings().items()})
                 flips = [(case.seed.text, case.flips[i].edits) for case in chunk.cases for i in case.reported]
                 timeline.append([watch.cpu_seconds, [(text, apply_edits(text, edits)) for text, edits in flips]])
             if len(paces) * SECONDS_BETWEEN_PACES <= watch.cpu_seconds:

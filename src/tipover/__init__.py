@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tipover.core.classifier import Classifier as Classifier
     from tipover.core.edits import Edit as Edit
     from tipover.core.errors import TipoverError as TipoverError
+    from tipover.core.errors import TooLittleEvidence as TooLittleEvidence
     from tipover.core.protocols import Move as Move
     from tipover.core.protocols import Operator as Operator
     from tipover.core.protocols import Proposal as Proposal
@@ -50,6 +51,7 @@ _HOMES = {
     "Run": "workflows.run",
     "Target": "core.protocols",
     "TipoverError": "core.errors",
+    "TooLittleEvidence": "core.errors",
     "calibrate": "workflows.calibrate",
     "compare": "workflows.compare",
     "explain_text": "workflows.explain",

@@ -89,6 +89,8 @@ class SuiteFile(pytest.File):
             result = replay(model, self.path, baseline=baseline, label_map=label_map, progress=False)
         except TipoverError as error:
             return str(error)
+        if result.ruling.outcome == "none" and not result.failures:
+            return result.verdict
         return {outcome.case.id: outcome for outcome in result.outcomes}
 
 
@@ -108,7 +110,7 @@ class SuiteItem(pytest.Item):
 
         if self._outcome.status == "known":
             pytest.xfail(f"known failure {heading(self._outcome)}")
-        if self._outcome.status in ("failed", "error"):
+        if self._outcome.status in ("failed", "unsteady"):
             pytest.fail(details(self._outcome), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:

@@ -39,7 +39,7 @@ def test_results_go_to_standard_output_and_the_same_command_resumes(cli):
         ([MODEL, "rows.jsonl", "--budget", "2"], r"--budget 2 is too small.*8 or more"),
         ([MODEL, "rows.jsonl", "--max-minutes", "soon"], r"--max-minutes can't be 'soon'"),
         ([MODEL, "rows.jsonl", "--operator", "typos"], r"no operator 'typos'.*typo"),
-        ([MODEL, "rows.jsonl", "--out", "rows.jsonl"], r"can't be used as a run's folder.*Choose another"),
+        ([MODEL, "rows.jsonl", "--out", "rows.jsonl"], r"is no writable folder.*Choose another"),
         ([MODEL, "rows.jsonl", "--protect", "re:.+"], r"Nothing was tested.*--protect"),
     ],
 )

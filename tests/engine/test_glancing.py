@@ -17,7 +17,7 @@ WORDS = 30
 class Squasher(tipover.Classifier):
     """Word `wi` weighs 1 if i is `telling`, else 0. Its substitutes `wi_j` weigh the same, but for `weak` ones."""
 
-    name, labels = "squasher", ("no", "yes")
+    name, labels, repeats = "squasher", ("no", "yes"), 0
     text = " ".join(f"w{i}" for i in range(WORDS))
 
     def __init__(self, telling, weak, *, pays_by_token=True):
@@ -85,7 +85,8 @@ def test_a_move_that_the_gate_refuses_is_left_out():
 def test_a_model_that_does_not_pay_by_the_token_is_shown_no_word_alone():
     model = Squasher({4}, {"w4_1": -0.5}, pays_by_token=False)
     case = search(model, [Swap(1)])
-    assert case.reported and len(model.asked) == case.queries and all(" " in text for text in model.asked)
+    assert case.reported and len(model.asked) - model.repeats == case.queries
+    assert all(" " in text for text in model.asked)
 
 
 @SEEDED

@@ -24,7 +24,7 @@ SEEDED = settings(max_examples=60, deadline=None, derandomize=True, database=Non
 class Adder(tipover.Classifier):
     """Word i is `wi`, and counts only in lower case. In reduced precision the margin is `error` too low."""
 
-    name, labels = "adder", ("no", "yes")
+    name, labels, repeats = "adder", ("no", "yes"), 0
 
     def __init__(self, weights, lead, error=0.0):
         self.weights = {f"w{i}": weight for i, weight in enumerate(weights)}
@@ -78,7 +78,8 @@ def search(model, operators=None, budget=200, refused="nothing", most=3):
     )
     worker, case = Worker(plan), Case(Seed(0, model.text))
     for _ in plan.passes:
-        [case] = worker.search([case], Survey({}, (), ())).cases
+        chunk = worker.search([case], Survey({}, (), ()))
+        [case], model.repeats = chunk.cases, model.repeats + chunk.repeats
     assert not worker.last_error
     return case
 
@@ -95,10 +96,13 @@ def reported(case):
     st.integers(8, 120),
     st.integers(1, 9),
 )
-def test_the_budget_counts_every_query_and_every_failure_is_the_models_own(weights, lead, error, budget, operators):
+def test_the_budget_counts_every_query_but_the_repeats_and_every_failure_is_the_models_own(
+    weights, lead, error, budget, operators
+):
     model = Adder(weights, lead, error)
     case = search(model, [Hide(f"op{i}", max_moves=1 + i % 3, costly=i > 3) for i in range(operators)], budget)
-    assert len(model.asked) == case.queries <= budget
+    assert len(model.asked) - model.repeats == case.queries <= budget
+    assert model.repeats <= (0 if error else 2 * len(case.flips))
     assert len(case.reported) <= 3 and (case.stop == "found") == bool(case.reported)
     assert all(model.margin(apply_edits(model.text, trial.edits)) < 0 for trial in case.flips)
 

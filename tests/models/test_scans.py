@@ -16,7 +16,15 @@ from tests.models.tiny import KINDS, LONG_TEXT, PROMPT, TEXTS, export_onnx, load
 from tipover.core.records import Seed
 from tipover.explain.registry import EXPLAINERS
 
-ROWS = ["The chair is sturdy and the price is good.", "The handle cracked after three days.", TEXTS[3], LONG_TEXT]
+NO_WORD_FOR_A_TYPO = TEXTS[3]
+ROWS = [
+    "The chair is sturdy and the price is good.",
+    "The handle cracked after three days.",
+    NO_WORD_FOR_A_TYPO,
+    LONG_TEXT,
+]
+#: They lie outside the budget.
+REPEATS_A_ROW = 5
 REVIEW = "The plot is thin, but the acting is wonderful."
 
 
@@ -24,8 +32,8 @@ def scan_and_check(model, rows=ROWS, **options):
     model = tipover.load_model(model)
     run = tipover.scan(model, rows, progress=False, **{"operator": ["typo"], "budget": 30} | options)
     summary = run.summary
-    assert summary["seeds"] == len(rows)
-    assert len(rows) * 3 < summary["queries"] <= len(rows) * 30
+    assert summary["seeds"] == sum(NO_WORD_FOR_A_TYPO not in str(row) for row in rows)
+    assert len(rows) * 3 < summary["queries"] <= len(rows) * (30 + REPEATS_A_ROW)
     assert run.failures
     for failure in run.failures:
         seed = Seed(0, failure.original, None, failure.partner, failure.partner_first)

@@ -35,7 +35,8 @@ def test_a_cached_model_scans_offline_and_its_limit_is_kept(cache, cli, tmp_path
     (tmp_path / "rows.txt").write_text("\n".join([*TEXTS, LONG_TEXT]))
     result = cli("scan", "owner/tiny", tmp_path / "rows.txt", "--operator", "typo", "--out", tmp_path / "run")
     run = tipover.load_run(tmp_path / "run")
-    assert (result.status, run.summary["seeds"], run.summary["cut"]) == (0, 5, 1)
+    assert (result.status, run.summary["seeds"], run.summary["cut"]) == (0, 4, 1)
+    assert run.summary["skipped"] == {"hardly_tested": 1}
     assert all(edit.end < 400 for failure in run.failures for edit in failure.edits)
 
 

@@ -1,6 +1,5 @@
 """Thresholds for the paper's gate, at the knees of the curves of retained flips."""
 
-import json
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from tipover.engine.store import Store
+from tipover.engine.store import Reader, Rows
 from tipover.models.extras import import_extra
 from tipover.verify.paper import MAX_LOSS_SHIFT, MIN_ENTAILMENT
 
@@ -63,9 +62,9 @@ class Calibration:
         return complete and found["entailment"] > limits["entailment"] and found["loss_shift"] <= limits["loss_shift"]
 
 
-def read_flips(store: Store) -> list[ScoredFlip]:
-    stored = store.query("SELECT operator, scores FROM flips ORDER BY row, number")
-    return [ScoredFlip(operator, json.loads(scores)) for operator, scores in stored]
+def read_flips(store: Reader) -> list[ScoredFlip]:
+    cases = sorted(store.cases(Rows.FLIPPED), key=lambda case: case.seed.row)
+    return [ScoredFlip(trial.operator, trial.judgement.scores) for case in cases for trial in case.flips]
 
 
 def calibrate_flips(flips: Sequence[ScoredFlip]) -> Calibration:

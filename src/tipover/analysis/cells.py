@@ -7,7 +7,7 @@ from typing import Any
 from tipover.analysis.calibration import Calibration, ScoredFlip, read_flips
 from tipover.analysis.statistics import Place, Rates
 from tipover.analysis.summary import summarise
-from tipover.engine.store import Store
+from tipover.engine.store import Reader, Timing
 from tipover.engine.worker import EXPLAINING
 
 Cell = dict[str, Any]
@@ -23,8 +23,8 @@ class Measured:
     explaining_seconds: float
 
 
-def measure(store: Store, dataset: str, model: str, explainer: str) -> Measured:
-    [seconds] = store.query("SELECT total(seconds) FROM steps WHERE step = ?", EXPLAINING).fetchone()
+def measure(store: Reader, dataset: str, model: str, explainer: str) -> Measured:
+    seconds = store.timings().get(EXPLAINING, Timing()).seconds
     return Measured(dataset, model, explainer, summarise(store), read_flips(store), seconds)
 
 

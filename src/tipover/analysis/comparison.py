@@ -3,11 +3,19 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from tipover.analysis.evidence import Ruling
 from tipover.core.records import Failure
 
 FORMAT_VERSION = 1
 
-Verdict = Literal["better", "worse", "unclear"]
+Verdict = Literal["better", "worse", "unclear", "none"]
+
+_FINDINGS = {
+    ("accuracy", 1): "is more accurate",
+    ("accuracy", -1): "is less accurate",
+    ("failure_rate", 1): "breaks on fewer seeds",
+    ("failure_rate", -1): "breaks on more seeds",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +35,7 @@ class Comparison:
     """`accuracy` is over the labelled rows, and `failure_rate` over the seeds that both models get right.
 
     `fixed` are the old model's failures that the new one passes; `introduced` are the new one's that the old passes.
+    `disagreement` counts the `rows` with no label, and those on which the models' answers `differ`.
     """
 
     old: str
@@ -37,25 +46,34 @@ class Comparison:
     introduced: list[Failure]
     failures: dict[str, int]
     shortcuts: list[ShortcutChange]
+    disagreement: dict[str, int]
     notices: list[str]
+    ruling: Ruling
 
     @property
     def verdict(self) -> Verdict:
         """A real loss on either count is "worse", whatever was won on the other."""
-        gains = [gain for gain in self.gains.values() if gain]
-        return "unclear" if not gains else "worse" if min(gains) < 0 else "better"
-
-    @property
-    def gains(self) -> dict[str, int]:
-        """For both counts: 1 where the new model is better beyond chance, -1 where it is worse, or else 0."""
-        counts = {"accuracy": (self.accuracy, 1), "failure_rate": (self.failure_rate, -1)}
-        return {
-            name: sign * paired["significant"] * (1 if paired["only_new"] > paired["only_old"] else -1)
-            for name, (paired, sign) in counts.items()
-        }
+        if self.ruling.outcome != "passed":
+            return "worse" if self.ruling.outcome == "failed" else "none"
+        return "better" if any(gains(self.accuracy, self.failure_rate).values()) else "unclear"
 
     def as_json(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, "verdict": self.verdict, **asdict(self)}
 
     def __repr__(self) -> str:
         return f"<Comparison: {self.verdict}, {len(self.fixed)} failures fixed, {len(self.introduced)} introduced>"
+
+
+def gains(accuracy: dict[str, Any], failure_rate: dict[str, Any]) -> dict[str, int]:
+    """For both counts: 1 where the new model is better beyond chance, -1 where it is worse, or else 0."""
+    counts = {"accuracy": (accuracy, 1), "failure_rate": (failure_rate, -1)}
+    return {
+        name: sign * paired["significant"] * (1 if paired["only_new"] > paired["only_old"] else -1)
+        for name, (paired, sign) in counts.items()
+    }
+
+
+def describe_gains(found: dict[str, int]) -> str:
+    if findings := [_FINDINGS[name, gain] for name, gain in found.items() if gain]:
+        return f"The new model {' and '.join(findings)}, by more than chance."
+    return "In accuracy and in seeds that break, these rows show no difference beyond chance."

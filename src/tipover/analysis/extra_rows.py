@@ -12,7 +12,7 @@ from tipover.core.edits import apply_edits
 from tipover.core.hashing import stable_random
 from tipover.core.records import Seed
 from tipover.core.words import has_words, split_words
-from tipover.engine.store import Store
+from tipover.engine.store import Reader, Rows
 from tipover.language.english import is_negation
 
 Source = Literal["failure", "variant", "counterexample"]
@@ -27,13 +27,13 @@ class ExtraRow:
     source: Source
 
 
-def failure_rows(store: Store) -> Iterator[ExtraRow]:
+def failure_rows(store: Reader) -> Iterator[ExtraRow]:
     """Every flip that passed the gate, not only the few a seed that are reported; but none that a person rejected."""
     verdicts = read_verdicts(store)
-    for case in store.cases("row IN (SELECT row FROM flips WHERE passed)"):
+    for case in store.cases(Rows.FLIPPED):
         for trial in case.flips:
             text = apply_edits(case.seed.text, trial.edits)
-            if trial.failed and verdicts.get(failure_id(case.seed, text)) != "rejected":
+            if trial.failed and not trial.answer.error and verdicts.get(failure_id(case.seed, text)) != "rejected":
                 yield ExtraRow(case.seed.row, text, "failure")
 
 

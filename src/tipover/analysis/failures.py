@@ -5,23 +5,18 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import starmap
 
-from tipover.analysis.verdicts import failure_id, standing
+from tipover.analysis.verdicts import failure_id, read_verdicts
 from tipover.core.edits import apply_edits
 from tipover.core.records import Failure, Trial
 from tipover.engine.ranking import severity
 from tipover.engine.results import Case
-from tipover.engine.store import Store
+from tipover.engine.store import Reader
 
 
-def read_failures(store: Store) -> Iterator[Failure]:
+def read_failures(store: Reader) -> Iterator[Failure]:
     """The most convincing first. Those that a person has rejected are left out."""
-    return starmap(as_failure, ranked_flips(store, standing(store)))
-
-
-def ranked_flips(store: Store, where: str) -> Iterator[tuple[Case, Trial]]:
-    for row, number in store.query(f"SELECT row, number FROM flips WHERE {where} ORDER BY round(rank, 3) DESC, 1, 2"):
-        case = store.case(row)
-        yield case, case.flips[number]
+    verdicts = read_verdicts(store)
+    return (failure for failure in starmap(as_failure, store.reported()) if verdicts.get(failure.id) != "rejected")
 
 
 def as_failure(case: Case, trial: Trial) -> Failure:
@@ -45,9 +40,11 @@ def as_failure(case: Case, trial: Trial) -> Failure:
         relation=trial.relation,
         edits=trial.edits,
         words=trial.words,
-        scores=trial.judgement.scores | {name: round(value, 4) for name, value in measures.items()},
+        scores=trial.judgement.scores
+        | {name: round(value, 4) for name, value in measures.items() if value is not None},
         partner=seed.partner,
         partner_first=seed.partner_first,
+        error=after.error,
     )
 
 
@@ -55,6 +52,8 @@ def failure_line(failure: Failure) -> str:
     record = asdict(failure)
     if failure.partner is None:
         del record["partner"], record["partner_first"]
+    if not failure.error:
+        del record["error"]
     return json_line(record)
 
 

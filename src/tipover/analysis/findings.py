@@ -9,7 +9,7 @@ from tipover.analysis.shortcuts.cues import find_cue
 from tipover.analysis.shortcuts.records import Shortcut, load_shortcut
 from tipover.core.classifier import LABEL_JOINER
 from tipover.core.records import Failure, Relation
-from tipover.engine.store import Store
+from tipover.engine.store import Reader, Timing
 
 STEP = "(shortcuts)"
 
@@ -32,6 +32,10 @@ _BY_RELATION: dict[Relation, tuple[str, str]] = {
         "Train on texts with their parts reordered and their boilerplate taken out.",
     ),
 }
+_ABOUT_CRASHES = (
+    "The model crashes or gives NaN on edited texts",
+    "Mend the code that serves it. Each failure's `error` in failures.jsonl says what was raised.",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +45,7 @@ class Finding:
     A suspect shortcut is a finding even with no failures: then its own examples show it.
     """
 
-    kind: Literal["shortcut", "word", "relation"]
+    kind: Literal["shortcut", "word", "no_answer", "relation"]
     title: str
     advice: str
     failures: tuple[str, ...]
@@ -75,16 +79,16 @@ class WordProfile:
     formatting: tuple[WordGroup, ...] = ()
 
 
-def read_shortcuts(store: Store) -> list[Shortcut]:
+def read_shortcuts(store: Reader) -> list[Shortcut]:
     """Confirmed suspects, unclear cues and evidence, then the cues that were tested and not confirmed."""
     return [load_shortcut(stored) for stored in store.get("shortcuts", [])]
 
 
-def summarise_probing(store: Store) -> dict[str, Any]:
+def summarise_probing(store: Reader) -> dict[str, Any]:
     """summary.json's `shortcuts`. `skipped` is None, or why no cue was tested: off, too_few_rows or cut_short."""
     probing, shortcuts = store.get("probing", {"queries": 0, "skipped": "cut_short"}), read_shortcuts(store)
     confirmed = [shortcut for shortcut in shortcuts if shortcut.confirmed]
-    timing = store.query("SELECT total(seconds), total(cpu_seconds) FROM steps WHERE step = ?", STEP).fetchone()
+    timing = store.timings().get(STEP, Timing())
     return {
         "tested": len(shortcuts),
         "confirmed": len(confirmed),
@@ -92,12 +96,12 @@ def summarise_probing(store: Store) -> dict[str, Any]:
         "unclear": [{"cue": each.cue, "label": each.label} for each in confirmed if each.verdict == "unclear"],
         "skipped": probing["skipped"],
         "queries": probing["queries"],
-        "seconds": round(timing[0], 2),
-        "cpu_seconds": round(timing[1], 2),
+        "seconds": round(timing.seconds, 2),
+        "cpu_seconds": round(timing.cpu_seconds, 2),
     }
 
 
-def read_word_profile(store: Store) -> WordProfile:
+def read_word_profile(store: Reader) -> WordProfile:
     """Empty where the scan was interrupted before it came to this."""
     stored = store.get("word_profile", {})
     groups = {
@@ -108,34 +112,45 @@ def read_word_profile(store: Store) -> WordProfile:
     return WordProfile(**stored | groups)
 
 
-def read_findings(store: Store, failures: Iterable[Failure]) -> list[Finding]:
-    """Each failure is in exactly one. Suspect shortcuts come first, then whatever breaks the most seeds."""
-    left = {failure.id: failure for failure in failures}
+def read_findings(store: Reader, failures: Iterable[Failure]) -> list[Finding]:
+    """Suspect shortcuts come first, then whatever breaks the most seeds.
+
+    A relation's finding has all its failures, so its figures are the summary's. A word's is a part of those.
+    """
+    everything = list({failure.id: failure for failure in failures}.values())
+    flips = [failure for failure in everything if not failure.error]
     suspects, others = [], []
+    named: set[str] = set()
 
-    def take(members: Iterable[Failure]) -> tuple[tuple[str, ...], int]:
-        taken = [left.pop(failure.id) for failure in list(members)]
-        return tuple(failure.id for failure in taken), len({failure.row for failure in taken})
+    def is_news(members: list[Failure]) -> bool:
+        """One cause under a second name is no second finding."""
+        return _seeds(failure for failure in members if failure.id not in named) >= _FEWEST_SEEDS_FOR_A_WORD
 
-    confirmed = [shortcut for shortcut in read_shortcuts(store) if shortcut.confirmed]
-    for shortcut in confirmed:
-        members = [failure for failure in left.values() if _explains(shortcut, failure)]
+    def counted(members: list[Failure]) -> tuple[tuple[str, ...], int]:
+        named.update(failure.id for failure in members)
+        return tuple(failure.id for failure in members), _seeds(members)
+
+    for shortcut in (shortcut for shortcut in read_shortcuts(store) if shortcut.confirmed):
+        members = [failure for failure in flips if _explains(shortcut, failure)]
         if shortcut.suspect:
-            suspects.append(Finding("shortcut", *_about_suspect(shortcut), *take(members), shortcut))
-        elif _seeds(members) >= _FEWEST_SEEDS_FOR_A_WORD:
-            others.append(Finding("word", *_about_word(shortcut.cue, shortcut.label, False), *take(members), shortcut))
-    for cause, members in _by_word(left.values()):
-        members = [failure for failure in members if failure.id in left]
-        if _seeds(members) >= _FEWEST_SEEDS_FOR_A_WORD:
-            others.append(Finding("word", *_about_word(*cause), *take(members)))
+            suspects.append(Finding("shortcut", *_about_suspect(shortcut), *counted(members), shortcut))
+        elif is_news(members):
+            about = _about_word(shortcut.cue, shortcut.label, False)
+            others.append(Finding("word", *about, *counted(members), shortcut))
+    for cause, members in _by_word(flips):
+        if is_news(members):
+            others.append(Finding("word", *_about_word(*cause), *counted(members)))
+    if crashes := [failure for failure in everything if failure.error]:
+        others.append(Finding("no_answer", *_ABOUT_CRASHES, *counted(crashes)))
     for relation, about in _BY_RELATION.items():
-        if members := [failure for failure in left.values() if failure.relation == relation]:
-            others.append(Finding("relation", *about, *take(members)))
+        if any(failure.relation == relation for failure in flips):
+            members = [failure for failure in everything if failure.relation == relation]
+            others.append(Finding("relation", *about, *counted(members)))
     return suspects + sorted(others, key=lambda finding: -finding.seeds)
 
 
 def _seeds(failures: Iterable[Failure]) -> int:
-    return len({failure.row for failure in failures})
+    return len({(failure.original, failure.partner) for failure in failures})
 
 
 def _explains(shortcut: Shortcut, failure: Failure) -> bool:

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tipover.analysis.baseline import SIDES
+from tipover.analysis.evidence import Ruling
 from tipover.analysis.suite import SuiteCase
+from tipover.core.records import NO_ANSWER
 
-Status = Literal["passed", "fixed", "known", "failed", "error"]
+Status = Literal["passed", "fixed", "known", "failed", "unsteady"]
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """`expected` is the case's label as this model spells it. `known` names the texts that the baseline excuses."""
+    """`expected` is the case's label as this model spells it. `known` names the texts that the baseline excuses.
+
+    A prediction is None where the model's answers never settled. `error` says why one is NO_ANSWER.
+    """
 
     case: SuiteCase
     expected: str
@@ -23,41 +28,55 @@ class Outcome:
 
     @property
     def wrong(self) -> tuple[str, ...]:
+        """No answer is a wrong answer."""
+        lenient = self.case.any_answer and self.variant_prediction != NO_ANSWER
+        answers = (self.prediction, self.expected if lenient else self.variant_prediction)
+        return tuple(side for side, answer in zip(SIDES, answers, strict=True) if answer not in (None, self.expected))
+
+    @property
+    def unsettled(self) -> tuple[str, ...]:
         answers = (self.prediction, self.variant_prediction)
-        return tuple(side for side, answer in zip(SIDES, answers, strict=True) if answer != self.expected)
+        return tuple(side for side, answer in zip(SIDES, answers, strict=True) if answer is None)
 
     @property
     def status(self) -> Status:
-        if self.error:
-            return "error"
-        if not self.wrong:
-            return "fixed" if self.known else "passed"
-        return "known" if set(self.wrong) <= set(self.known) else "failed"
+        if not set(self.wrong) <= set(self.known):
+            return "failed"
+        if not set(self.unsettled) <= set(self.known):
+            return "unsteady"
+        return "known" if self.wrong or self.unsettled else "fixed" if self.known else "passed"
 
     @property
     def message(self) -> str:
         if self.error:
             return f"the model gave no answer ({self.error})"
+        if self.unsettled:
+            return f"expected {self.expected}; the model's answer changes from one try to the next"
         return f"expected {self.expected}; the original got {self.prediction} and the variant {self.variant_prediction}"
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Replay:
-    """True in an `assert` only if it `passed`."""
+    """True in an `assert` only if it `passed`. It has not while there are `doubts`, even with no failures."""
 
     model: str
     suite: str
     outcomes: tuple[Outcome, ...]
     seconds: float
+    ruling: Ruling
 
     @property
     def failures(self) -> list[Outcome]:
-        """The cases that the baseline does not excuse, with those that got no answer."""
-        return [outcome for outcome in self.outcomes if outcome.status in ("failed", "error")]
+        """The cases that fail and that the baseline does not excuse, with those whose answers never settled."""
+        return [outcome for outcome in self.outcomes if outcome.status in ("failed", "unsteady")]
 
     @property
     def passed(self) -> bool:
-        return not self.failures
+        return self.ruling.outcome == "passed"
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        return self.ruling.doubts
 
     @property
     def counts(self) -> Counter[Status]:
@@ -65,10 +84,17 @@ class Replay:
 
     @property
     def verdict(self) -> str:
+        if self.ruling.outcome == "none":
+            return self.ruling.text
         counts = self.counts
-        failing = "New failures" if counts["known"] or counts["fixed"] else "Failures"
-        titles: dict[Status, str] = {"failed": failing, "known": "Known", "fixed": "Newly fixed", "error": "No answer"}
-        rest = "".join(f" {title}: {counts[status]}." for status, title in titles.items() if counts[status])
+        figures = {
+            "New failures" if counts["known"] or counts["fixed"] else "Failures": counts["failed"],
+            "Known": counts["known"],
+            "Newly fixed": counts["fixed"],
+            "No answer": sum(bool(outcome.error) for outcome in self.outcomes),
+            "Unsteady": counts["unsteady"],
+        }
+        rest = "".join(f" {title}: {count}." for title, count in figures.items() if count)
         return f"{counts['passed'] + counts['fixed']} of {len(self.outcomes)} cases pass.{rest}"
 
     def __bool__(self) -> bool:

@@ -2,40 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from math import sqrt
 from typing import Any
 
 from tipover.analysis.intervals import share
-from tipover.analysis.verdicts import standing
-from tipover.engine.store import Store
 
 ALPHA = 0.05
-
-
-@dataclass(frozen=True, slots=True)
-class RowResult:
-    """`expected` is the row's label in the model's spelling, or the model's own answer where it has none.
-
-    A row is `searched` if the model got it right and its search came to an end, uncut by an error or the clock.
-    """
-
-    expected: str
-    labelled: bool
-    right: bool
-    searched: bool
-    broken: bool
-
-
-def row_results(store: Store) -> dict[int, RowResult]:
-    """For the rows that the scan came to."""
-    select = f"""
-        SELECT row, expected, label IS NOT NULL, skipped IS NULL, passes >= ? AND stop != 'error',
-            row IN (SELECT row FROM flips WHERE {standing(store)})
-        FROM rows WHERE skipped = 'misclassified' OR (skipped IS NULL AND passes > 0)
-    """
-    rows = store.query(select, store.get("about")["passes"])
-    return {row: RowResult(expected, *map(bool, facts)) for row, expected, *facts in rows}
 
 
 def paired_shares(pairs: Iterable[tuple[bool, bool]]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from heapq import nsmallest
 
 from tipover.analysis.failures import as_failure
 from tipover.core.hashing import stable_hash
-from tipover.engine.store import Store
+from tipover.engine.store import Reader, Rows
 
 #: An operator, and whether the gate accepted.
 Stratum = tuple[str, bool]
@@ -28,13 +28,14 @@ class Flip:
     loss_shift: float | None = None
 
 
-def read_flips(store: Store) -> Iterator[Flip]:
+def read_flips(store: Reader) -> Iterator[Flip]:
     paper = store.get("about", {}).get("settings", {}).get("preset") == "paper"
-    for case in store.cases("row IN (SELECT row FROM flips)"):
+    for case in store.cases(Rows.FLIPPED):
         for trial in case.flips:
             pair, judgement = as_failure(case, trial), trial.judgement
             scores = (judgement.scores.get(name) if paper else None for name in ("entailment", "loss_shift"))
-            if pair.variant.strip():
+            # A crash was never put to the gate.
+            if pair.variant.strip() and not pair.error:
                 texts = (pair.original, pair.variant, pair.partner)
                 yield Flip(pair.id, *texts, pair.label, trial.operator, judgement.passed, *scores)
 

@@ -16,12 +16,21 @@ from tipover.engine.folder import write_whole
 FORMAT_VERSION = 1
 
 _REQUIRED = ("original", "variant", "label")
-_KINDS = {**dict.fromkeys(("id", *_REQUIRED, "relation", "operator", "partner"), str), "partner_first": bool}
+_KINDS = {
+    **dict.fromkeys(("id", *_REQUIRED, "relation", "operator", "partner"), str),
+    "partner_first": bool,
+    "any_answer": bool,
+}
+#: The relation of a case that is an unedited row of another label, there to fail a constant model.
+CONTROL = "control"
 
 
 @dataclass(frozen=True, slots=True)
 class SuiteCase:
-    """It passes when the model gives `label` to both texts. `extra` keeps keys that the user added, such as a note."""
+    """It passes when the model gives `label` to both texts. `extra` keeps keys that the user added, such as a note.
+
+    With `any_answer`, the variant once crashed a model, and only has to be answered: its meaning was never verified.
+    """
 
     id: str
     original: str
@@ -31,6 +40,7 @@ class SuiteCase:
     operator: str = ""
     partner: str | None = None
     partner_first: bool = False
+    any_answer: bool = False
     extra: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -41,7 +51,13 @@ class SuiteCase:
 
 def case_of(failure: Failure) -> SuiteCase:
     """Without the row and the scores, which would change the file with every run."""
-    return SuiteCase(**{name: getattr(failure, name) for name in _KINDS})
+    shared = {name: getattr(failure, name) for name in _KINDS if name != "any_answer"}
+    return SuiteCase(**shared, any_answer=bool(failure.error))
+
+
+def control_of(seed: Seed, label: str) -> SuiteCase:
+    name = stable_hash(seed.model_input(), seed.model_input())
+    return SuiteCase(name, seed.text, seed.text, label, CONTROL, "", seed.partner, seed.partner_first)
 
 
 def read_suite(path: Path) -> list[SuiteCase]:

@@ -1,14 +1,14 @@
 """What people have said of a run's failures. A verdict belongs to a pair of texts, so it outlasts resuming."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from tipover.core.edits import Edit, apply_edits
+from tipover.core.edits import apply_edits
 from tipover.core.hashing import stable_hash
-from tipover.core.records import Seed
-from tipover.engine.store import Store
+from tipover.core.records import Seed, Trial
+from tipover.engine.results import Case
+from tipover.engine.store import Reader, Rows, Store
 
 Verdict = Literal["confirmed", "rejected"]
 
@@ -20,36 +20,33 @@ def failure_id(seed: Seed, variant: str) -> str:
     return stable_hash(seed.model_input(), seed.model_input(variant))
 
 
-def read_verdicts(store: Store) -> dict[str, Verdict]:
+def trial_id(case: Case, trial: Trial) -> str:
+    return failure_id(case.seed, apply_edits(case.seed.text, trial.edits))
+
+
+def read_verdicts(store: Reader) -> dict[str, Verdict]:
     return dict(store.get(_KEY, {}))
 
 
 def record_verdicts(store: Store, verdicts: Mapping[str, Verdict | None]) -> int:
     """None takes a verdict back. Returns how many were about this run's failures; the others are not stored."""
-    known = {key for key, _ in _reported(store) if key in verdicts}
+    known = {key for key in _reported(store) if key in verdicts}
     merged = {**read_verdicts(store), **{key: verdicts[key] for key in known}}
     store.put(**{_KEY: {key: verdict for key, verdict in sorted(merged.items()) if verdict}})
     return len(known)
 
 
-def count_verdicts(store: Store) -> dict[str, int]:
-    counts = Counter(verdict for verdict, _ in _judged(store))
+def count_verdicts(store: Reader) -> dict[str, int]:
+    verdicts = read_verdicts(store)
+    counts = Counter(map(verdicts.get, _reported(store) if verdicts else ()))
     return {"confirmed": counts["confirmed"], "rejected": counts["rejected"]}
 
 
-def standing(store: Store) -> str:
-    """The SQL condition for the flips that count as failures: reported, and not rejected by a person."""
-    rejected = ", ".join(f"'{place}'" for verdict, place in _judged(store) if verdict == "rejected")
-    return f"(reported AND flips.row || ':' || number NOT IN ({rejected}))" if rejected else "reported"
+def standing_failures(case: Case, verdicts: Mapping[str, Verdict]) -> list[Trial]:
+    """The flips that count as failures: reported, and not rejected by a person."""
+    reported = [case.flips[number] for number in case.reported]
+    return [trial for trial in reported if not verdicts or verdicts.get(trial_id(case, trial)) != "rejected"]
 
 
-def _judged(store: Store) -> list[tuple[Verdict, str]]:
-    verdicts = read_verdicts(store)
-    return [(verdicts[key], place) for key, place in _reported(store) if key in verdicts] if verdicts else []
-
-
-def _reported(store: Store) -> Iterator[tuple[str, str]]:
-    select = "SELECT row, number, text, partner, partner_first, edits FROM flips JOIN rows USING (row) WHERE reported"
-    for row, number, text, partner, partner_first, edits in store.query(select):
-        variant = apply_edits(text, (Edit(*edit) for edit in json.loads(edits)))
-        yield failure_id(Seed(row, text, None, partner, bool(partner_first)), variant), f"{row:d}:{number:d}"
+def _reported(store: Reader) -> Iterator[str]:
+    return (trial_id(case, case.flips[number]) for case in store.cases(Rows.BROKEN) for number in case.reported)

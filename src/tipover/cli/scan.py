@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from tipover.cli.options import with_options
+from tipover.core.errors import TooLittleEvidence
 from tipover.core.events import log
 from tipover.runtime.options import MachineOptions
 from tipover.workflows.options import SCAN_OPTIONS
@@ -47,6 +48,10 @@ def _scan_and_show(model: str, data: str, out: Path, options: dict[str, Any]) ->
         _show(out)
         terminal.print(str(excess), style="bold red", soft_wrap=True)
         raise typer.Exit(1) from None
+    except TooLittleEvidence as shortage:
+        if shortage.result.summary["variants"]:
+            _show(out)
+        raise
     except KeyboardInterrupt:
         if _written_at(out) != started:
             _show(out)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from tipover.cli.options import with_options
-from tipover.core.errors import ModelError
+from tipover.core.errors import TooLittleEvidence
 from tipover.models.options import ModelOptions
 
 MarkdownFile = Annotated[Path | None, typer.Option(metavar="FILE.md", help="Write a summary for a pull request.")]
@@ -23,6 +23,8 @@ def suite(
     made = make_suite(folder, out)
     removed = f", {made.removed} removed as rejected" if made.removed else ""
     print(printable(f"Cases in {out}: {made.cases} ({made.added} added{removed})."))
+    if made.controls:
+        print(f"The failures all have one label, so {made.controls} of the cases are unedited rows of other labels.")
 
 
 @with_options(Model=ModelOptions)
@@ -51,7 +53,7 @@ def replay(
         model, suite, baseline=baseline, update_baseline=update_baseline, label_map=label_map, **reports, **options
     )
     show_replay(result)
-    if unanswered := result.counts["error"]:
-        raise ModelError(f"The model gave no answer to {unanswered} of the cases. Mend it, then run this again.")
+    if result.ruling.outcome == "none":
+        raise TooLittleEvidence(result.verdict, result)
     if not result.passed:
         raise typer.Exit(1)

@@ -25,7 +25,7 @@ class Classifier(ABC):
     multi_label: bool = False
     #: The probability above which a multi-label model gives a label, and a model with two labels its second.
     threshold: float = 0.5
-    #: False if the model has no probabilities. An answer's `confidence` then only ranks, and must not be shown.
+    #: False if the model has no probabilities.
     #: A function or an endpoint shows this with its first reply.
     gives_confidence: bool = True
 
@@ -80,7 +80,7 @@ class Classifier(ABC):
             label = self._decide(leads)
             confidence = np.where(leads > 0, shares, 1 - shares).min() if self.multi_label else shares[leads.argmax()]
             weights = self.margin_weights(row, label if expected is None else expected[i])
-            answers.append(Answer(label, float(confidence), float(leads @ weights)))
+            answers.append(Answer(label, float(confidence) if self.gives_confidence else None, float(leads @ weights)))
         return answers
 
     def margin_weights(self, logits: Scores, label: str) -> Scores:

@@ -1,5 +1,7 @@
 """Errors that a user can mend. Each message names the cause and the remedy in a line or two."""
 
+from typing import Any
+
 
 class TipoverError(Exception):
     """Ends a command with exit status 2. Work that was already stored is kept."""
@@ -18,14 +20,22 @@ class OptionError(TipoverError):
 
 
 class RunError(TipoverError):
-    """A run's folder can't be used, or the run could test nothing."""
+    """A run's folder can't be used, or the run can't go on."""
 
 
 class NotCachedError(ModelError):
     """A hub model is not in the cache, and the hub can't be reached."""
 
 
-class OutOfTimeError(RunError):
+class TooLittleEvidence(RunError):
+    """The work is done and stored, but it backs no verdict. `result` is the Run or the Comparison."""
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+class OutOfTimeError(TooLittleEvidence):
     """--max-minutes ran out before anything was tested. The same command goes on from there."""
 
 

@@ -74,6 +74,10 @@ class Move:
     target: str = ""
 
 
+#: The problem of an operator that can't edit most of a text. Its few variants don't count as a test of that seed.
+OUT_OF_REACH = "out_of_reach"
+
+
 @dataclass(slots=True)
 class Proposal:
     """Moves for one seed, the most promising first. `problems` counts what gave none, such as an LLM's refusals."""
@@ -97,6 +101,8 @@ class Operator(ABC):
     swaps_words: bool = False
     #: Whether it goes through all seeds before any other starts, since it finds the most for its cost.
     leads: bool = False
+    #: Whether it leaves every word as it is. Its variants alone don't test a seed that the others could not edit.
+    superficial: bool = False
     #: Costly operators run after the cheap ones have been through all seeds.
     costly: bool = False
     #: The texts it suits: any, those in a language that the helper models judge, or English ones.

@@ -10,6 +10,8 @@ Relation = Literal["wording", "injection", "typo", "format", "entity", "structur
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 
 ModelInput = str | tuple[str, str]
+#: In place of a label, where the model crashed or gave NaN.
+NO_ANSWER = "(no answer)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +45,15 @@ class Skipped:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A classifier's decision. `margin` is the logit lead of the label asked about: below 0 it has lost."""
+    """A classifier's decision. `margin` is the logit lead of the label asked about: below 0 it has lost.
+
+    `confidence` is None if the model has no probabilities. With an `error`, the label is NO_ANSWER.
+    """
 
     label: str
-    confidence: float
+    confidence: float | None
     margin: float
+    error: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +130,7 @@ class Failure:
     """A flip that passed the gate: one line of failures.jsonl.
 
     `label` is the data's label, or the model's own prediction where the data has none. `words` are the words that
-    the operator aimed at or put in.
+    the operator aimed at or put in. With an `error`, the model crashed on the variant, which needs no gate to be a bug.
     """
 
     id: str
@@ -141,3 +147,4 @@ class Failure:
     scores: dict[str, float]
     partner: str | None = None
     partner_first: bool = False
+    error: str = ""

@@ -2,17 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from itertools import accumulate, product
+from dataclasses import asdict, replace
+from itertools import accumulate
+from math import ceil
 
 from tipover.core.errors import RunError
 from tipover.core.events import Progress
+from tipover.core.records import ModelInput
 from tipover.engine.deadline import Deadline
 from tipover.engine.executor import Executor
 from tipover.engine.plan import Plan
-from tipover.engine.results import ERRED, Case, Chunk, Survey
-from tipover.engine.store import Store
-from tipover.engine.survey import LabelMatcher, Surveyor, read_survey
+from tipover.engine.results import Case, Chunk, Spent, Survey
+from tipover.engine.steadiness import Steadiness, measure_steadiness
+from tipover.engine.store import Rows, Store
+from tipover.engine.survey import LabelMatcher, Surveyor, read_steadiness, read_survey
+from tipover.engine.voting import require_pulse
+from tipover.engine.worker import PREDICTING
+from tipover.runtime.clock import Stopwatch
 
 _FIRST_ROWS, _CHUNK_ROWS = 3, 24
 _CHARACTERS_A_ROW, _CHARACTERS_UNKNOWN = 125, 750
@@ -20,11 +26,9 @@ _CHARACTERS_A_ROW, _CHARACTERS_UNKNOWN = 125, 750
 _CHUNK_SECONDS = 60
 _UNUSABLE_REPLIES = ("refused", "bad_reply", "edit_not_made")
 _MOST_UNUSABLE_REPLIES = 24
-_PENDING = "skipped IS NULL AND passes = ?"
-# A row that erred in its first pass is skipped. One that erred later keeps what it had, and the pass counts as done.
-_PENDING_OR_ERRED = f"(skipped IS NULL OR {ERRED}) AND passes - (stop IS 'error') = ?"
-# Batches that are still with a worker are pending too, so the next one starts after them.
-_AFTER_ROW = "position > coalesce((SELECT position FROM rows WHERE row = ?), '')"
+#: How many texts show whether a model is steady, and how many measure the noise of one that is not.
+_FIRST_TEXTS, _TEXTS_FOR_NOISE = 4, 60
+_REPEATS_FOR_NOISE = 240
 
 
 class Driver:
@@ -42,41 +46,69 @@ class Driver:
         self._plan, self._executor, self._store, self._progress = plan, executor, store, progress
         self._deadline, self._searched = Deadline(max_minutes), 0
         self._surveyor, self._announce = Surveyor(executor, store, progress, self._deadline), announce
-        self._failed = store.count("row IN (SELECT row FROM flips WHERE reported)")
-        self._useful: set[str] = {row[0] for row in store.query("SELECT DISTINCT operator FROM tallies WHERE variants")}
+        self._failed, self._useful = store.count(Rows.BROKEN), store.operators_with_variants()
         self._unusable: Counter[str] = Counter()
 
     def run(self, matcher: LabelMatcher) -> bool:
         """Whether it got to the end in time.
 
-        Rows that erred in an earlier scan come last, so that those which always err never hold up the others.
+        Rows that erred are tried again at the end, so that those which always err never hold up the others.
         """
-        rounds = [_PENDING, _PENDING_OR_ERRED] if self._store.count(ERRED) else [_PENDING]
         if not self._surveyor.learn_labels(matcher):
             return False
-        passes = len(self._plan.passes)
-        for where, number in product(rounds, range(passes)):
-            needs_triggers = any(operator.needs_triggers for operator in self._plan.passes[number])
-            if needs_triggers and not self._surveyor.learn_triggers():
-                break
-            if not self._search(where, number, read_survey(self._store)):
-                break
-        return not self._store.count("skipped IS NULL AND passes < ?", passes)
+        if not read_steadiness(self._store).texts:
+            self._measure_steadiness(_FIRST_TEXTS, 2)
+        if self._make_passes(erred=False) and self._store.count(Rows.ERRED):
+            answered = self._answered(_FIRST_TEXTS)
+            require_pulse(self._plan.classifier, answered)
+            if not self._make_passes(erred=True):
+                return False
+            require_pulse(self._plan.classifier, answered)
+        if self._store.count(Rows.WAITING):
+            return False
+        steadiness, texts = read_steadiness(self._store), min(_TEXTS_FOR_NOISE, self._store.count(Rows.ANSWERED))
+        times = ceil(_REPEATS_FOR_NOISE / texts) if steadiness.noisy else 2
+        if not steadiness.steady and steadiness.repeats < texts * times:
+            self._measure_steadiness(texts, times)
+        return True
 
     @property
     def last_error(self) -> str:
         return self._executor.last_error
 
-    def _search(self, where: str, passes: int, survey: Survey) -> bool:
+    def _make_passes(self, *, erred: bool) -> bool:
+        """Whether time is left."""
+        for number, operators in enumerate(self._plan.passes):
+            if any(operator.needs_triggers for operator in operators) and not self._surveyor.learn_triggers():
+                return False
+            if not self._search(number, read_survey(self._store), erred=erred):
+                return False
+        return True
+
+    def _answered(self, count: int) -> list[ModelInput]:
+        return [case.seed.model_input() for case in self._store.cases(Rows.ANSWERED, limit=count)]
+
+    def _measure_steadiness(self, texts: int, times: int) -> None:
+        watch, before = Stopwatch(), read_steadiness(self._store)
+        found = measure_steadiness(self._plan.classifier, self._answered(texts), times)
+        spent = Spent(PREDICTING, watch.seconds, watch.cpu_seconds)
+        found = replace(found, drift=max(found.drift, before.drift))
+        self._save(Chunk([], [spent], found.texts + found.repeats, before.noisy), found)
+
+    def _save(self, chunk: Chunk, steadiness: Steadiness) -> None:
+        steadiness = replace(steadiness, noisy=steadiness.noisy or chunk.noisy)
+        self._store.save(chunk, steadiness=asdict(steadiness), repeats=self._store.get("repeats", 0) + chunk.repeats)
+
+    def _search(self, passes: int, survey: Survey, *, erred: bool) -> bool:
         """One pass over the rows. Whether time is left."""
-        if not (total := self._store.count(where, passes)):
+        if not (total := self._store.count_due(passes, erred=erred)):
             return True
         self._deadline.begin_stage()
         with self._progress(", ".join(operator.name for operator in self._plan.passes[passes]), total) as advance:
-            for cases, chunk in self._executor.map("search", self._batches(where, passes), survey):
+            for cases, chunk in self._executor.map("search", self._batches(passes, erred=erred), survey):
                 total -= len(cases)
                 self._require_replies(chunk, _MOST_UNUSABLE_REPLIES if total else 1)
-                self._store.save(chunk)
+                self._save(chunk, read_steadiness(self._store))
                 if not self._failed and (first := next((case for case in chunk.cases if case.reported), None)):
                     self._announce(first)
                 self._failed += sum(bool(c.reported) for c in chunk.cases) - sum(bool(c.reported) for c in cases)
@@ -89,16 +121,17 @@ class Driver:
                     return False
         return True
 
-    def _batches(self, where: str, passes: int) -> Iterator[list[Case]]:
+    def _batches(self, passes: int, *, erred: bool) -> Iterator[list[Case]]:
         """Fewer rows where they are long, so that little is lost when a run is cut short.
 
         The first batches of a scan are small, so that a failure shows soon.
         """
-        last, where, handed = -1, f"{where} AND {_AFTER_ROW}", self._store.count("passes > 0")
+        # Batches that are still with a worker are due too, so the next one starts after them.
+        last, handed = -1, self._store.count(Rows.SEARCHED)
         while True:
             usual = min(self._executor.most_rows, max(_CHUNK_ROWS, self._deadline.rows_in(_CHUNK_SECONDS)))
             most = self._deadline.rows_that_fit(min(usual, max(_FIRST_ROWS, handed)))
-            if not (cases := list(self._store.cases(where, passes, last, limit=most))):
+            if not (cases := self._store.due(passes, erred=erred, after_row=last, limit=most)):
                 return
             sizes = accumulate(case.visible or min(len(case.seed.text), _CHARACTERS_UNKNOWN) for case in cases)
             cases = cases[: 1 + sum(size < usual * _CHARACTERS_A_ROW for size in sizes)]

@@ -2,20 +2,25 @@
 
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
+from tipover.core.answers import ask
 from tipover.core.classifier import Classifier
-from tipover.core.records import ModelInput, Variant
+from tipover.core.protocols import Target
+from tipover.core.records import Answer, ModelInput, Variant
 from tipover.verify.gate import Gate
+
+#: In reduced precision; exactly; or exactly and with no other text in the batch. The cheapest is first.
+Manner = Literal["screened", "exact", "alone"]
 
 
 @dataclass(frozen=True, slots=True)
 class Ask:
-    """Answered with an Answer for each input, holding the margin of `label`."""
+    """Answered with an Answer for each input, holding the margin of the target's label."""
 
+    target: Target
     inputs: list[ModelInput]
-    label: str
-    exact: bool = False
+    manner: Manner = "screened"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +55,18 @@ def run_in_lockstep(searches: Iterable[Steps], classifier: Classifier, gate: Gat
 
 
 def _kind(request: Ask | Verify) -> int:
-    return int(request.exact) if isinstance(request, Ask) else 2
+    manners = get_args(Manner)
+    return manners.index(request.manner) if isinstance(request, Ask) else len(manners)
 
 
 def _serve(requests: list[Ask | Verify], classifier: Classifier, gate: Gate) -> list[Any]:
     if asks := [request for request in requests if isinstance(request, Ask)]:
-        inputs = [text for ask in asks for text in ask.inputs]
-        return classifier.answer(inputs, [ask.label for ask in asks for _ in ask.inputs], exact=asks[0].exact)
+        jobs, manner = [(request.target, text) for request in asks for text in request.inputs], asks[0].manner
+        batches = [[job] for job in jobs] if manner == "alone" else [jobs]
+        return [answer for batch in batches for answer in _answer(classifier, batch, exact=manner != "screened")]
     return gate.judge([variant for request in requests if isinstance(request, Verify) for variant in request.variants])
+
+
+def _answer(classifier: Classifier, jobs: list[tuple[Target, ModelInput]], *, exact: bool) -> list[Answer]:
+    labels, originals = [target.label for target, _ in jobs], [target.seed.model_input() for target, _ in jobs]
+    return ask(classifier, [text for _, text in jobs], labels, exact=exact, originals=originals)

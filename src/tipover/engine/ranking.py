@@ -1,7 +1,7 @@
 """Which of a seed's failures are reported, and in what order."""
 
 from tipover.core.edits import apply_edits
-from tipover.core.records import Answer, Trial
+from tipover.core.records import NO_ANSWER, Answer, Trial
 from tipover.engine.results import Case
 
 _CONVINCING = 0.78
@@ -12,17 +12,17 @@ def is_convincing(trial: Trial) -> bool:
     return trial.failed and trial.judgement.credibility >= _CONVINCING
 
 
-def severity(before: Answer, after: Answer) -> float:
+def severity(before: Answer, after: Answer) -> float | None:
     """High when the model is sure of both its answers."""
-    return min(before.confidence, after.confidence)
+    return None if before.confidence is None or after.confidence is None else min(before.confidence, after.confidence)
 
 
 def rank(before: Answer, trial: Trial) -> float:
-    return trial.judgement.credibility * (0.9 + 0.1 * severity(before, trial.answer))
+    return trial.judgement.credibility * (0.9 + 0.1 * (severity(before, trial.answer) or 1))
 
 
 def choose_reported(case: Case, most: int | None) -> list[int]:
-    """Distinct texts, one of each relation before a second of any.
+    """Distinct texts, one of each kind before a second of any. A crash is a kind of its own, and so is each relation.
 
     A rewording always keeps its place: of all relations it says most about what the model has understood.
     """
@@ -30,12 +30,13 @@ def choose_reported(case: Case, most: int | None) -> list[int]:
     failed.sort(key=lambda i: (case.flips[i].relation != "wording", -rank(case.prediction, case.flips[i])))
     firsts: list[int] = []
     seconds: list[int] = []
-    texts, relations = set(), set()
+    texts, kinds = set(), set()
     for i in failed:
         trial = case.flips[i]
         text = apply_edits(case.seed.text, trial.edits)
-        if text not in texts and (most is None or trial.relation not in relations or is_convincing(trial)):
-            (seconds if trial.relation in relations else firsts).append(i)
+        kind = NO_ANSWER if trial.answer.error else trial.relation
+        if text not in texts and (most is None or kind not in kinds or is_convincing(trial)):
+            (seconds if kind in kinds else firsts).append(i)
             texts.add(text)
-            relations.add(trial.relation)
+            kinds.add(kind)
     return sorted([*firsts, *seconds][:most])

@@ -4,12 +4,24 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tipover.core.edits import Edit
 from tipover.core.records import Answer, Attribution, Seed, Trial, Trigger
+from tipover.engine.steadiness import Steadiness
 
 #: Why a seed's search ended: it has failures, used its queries, tried all that looked worth it, or met an error.
 Stop = Literal["found", "budget", "exhausted", "error"]
-#: The rows of a store that an error kept from being searched to the end. A later scan tries them again.
-ERRED = "(skipped IN ('model_error', 'search_error') OR stop = 'error')"
+#: Problems of a tally: a flip that was the model's own noise, and one that could not be told from it.
+DID_NOT_REPEAT, UNDECIDED = "did_not_repeat", "undecided"
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A variant that did not flip, kept to tell later whether the model is still the same."""
+
+    operator: str
+    edits: tuple[Edit, ...]
+    margin: float
+    exact: bool
 
 
 @dataclass(slots=True)
@@ -32,6 +44,7 @@ class Case:
     flips: list[Trial] = field(default_factory=list)
     reported: list[int] = field(default_factory=list)
     tallies: list["Tally"] = field(default_factory=list)
+    samples: list[Sample] = field(default_factory=list)
 
     @property
     def prediction(self) -> Answer:
@@ -72,9 +85,14 @@ class Survey:
     labels: dict[str, str]
     triggers: tuple[Trigger, ...]
     examples: tuple[tuple[str, str], ...]
+    steadiness: Steadiness = field(default_factory=Steadiness)
 
 
 @dataclass(slots=True)
 class Chunk:
+    """`repeats` counts the queries that asked flips again. They may have shown that the model is `noisy`."""
+
     cases: list[Case]
     spent: list[Spent] = field(default_factory=list)
+    repeats: int = 0
+    noisy: bool = False

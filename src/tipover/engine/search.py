@@ -7,9 +7,11 @@ from typing import Any
 
 from tipover.core.edits import Edit, apply_edits, are_apart
 from tipover.core.protocols import Move, Operator, Target
-from tipover.core.records import Answer, Judgement, Trial, Variant
+from tipover.core.records import Answer, Judgement, ModelInput, Trial, Variant
 from tipover.engine.lockstep import Ask, Steps, Verify
 from tipover.engine.ranking import is_convincing
+from tipover.engine.repeating import Repeater
+from tipover.engine.results import Sample
 
 #: Sorted indices of the moves that make one variant.
 Choice = tuple[int, ...]
@@ -25,10 +27,15 @@ _MOST_MISSES = 12
 #: An operator gives up on a large margin unless it has taken this share of it for each query.
 _OWED_BY_A_QUERY, _MOST_OWED = 1 / 72, 0.5
 _FAR_FROM_FLIPPING = 2.0
+#: No text should crash a model, whatever it means, so the gate is not asked.
+_CRASH = Judgement(True, {}, credibility=1.0)
 
 
 class Search:
-    """Never makes more than `allowance` queries. Every variant is compared with the original, not with a step."""
+    """Never makes more than `allowance` queries. Every variant is compared with the original, not with a step.
+
+    With `confirm`, a flip is asked again at full precision. With a `repeater`, it must also repeat on its own.
+    """
 
     def __init__(
         self,
@@ -40,8 +47,9 @@ class Search:
         allowance: float = inf,
         wanted: float = inf,
         confirm: bool = True,
+        repeater: Repeater | None = None,
     ) -> None:
-        self.target, self.operator = target, operator
+        self.target, self.operator, self.repeater = target, operator, repeater
         self.moves = _usable(target, moves)
         self.answers: dict[Choice, Answer] = {}
         self.flips: list[Trial] = []
@@ -49,6 +57,8 @@ class Search:
         self._margin, self._allowance, self._wanted, self._confirm = margin, allowance, wanted, confirm
         self._judgements: dict[Choice, Judgement] = {}
         self._examined: set[Choice] = set()
+        #: Flips that did not repeat. Nothing is known of them, so they neither count nor steer the search.
+        self._unsure: set[Choice] = set()
         self._barred: set[int] = set()
 
     @property
@@ -57,6 +67,15 @@ class Search:
 
     def is_flip(self, choice: Choice) -> bool:
         return choice in self.answers and self.answers[choice].label != self.target.label
+
+    def samples(self) -> list[Sample]:
+        """Of the variants that held: the operator's first, the one that came closest to flipping, and any other."""
+        held = [choice for choice in self.answers if not self.is_flip(choice) and choice not in self._unsure]
+        if not held:
+            return []
+        closest = min(held, key=lambda choice: self.answers[choice].margin)
+        chosen = dict.fromkeys([held[0], closest, self.target.random("sample", self.operator.name).choice(held)])
+        return [Sample(self.operator.name, self._edits(c), self.answers[c].margin, not self._confirm) for c in chosen]
 
     def steps(self) -> Steps:
         yield from self._try_singles()
@@ -125,6 +144,8 @@ class Search:
         return sum(map(is_convincing, self.flips))
 
     def _goes_on(self) -> bool:
+        if self.repeater and self.repeater.gave_up:
+            return False
         return self._wanted == inf or (self._found < self._wanted and len(self.flips) - self._found < _MOST_MISSES)
 
     def _is_open_flip(self, choice: Choice) -> bool:
@@ -162,9 +183,7 @@ class Search:
 
     def _ask(self, choices: list[Choice], *, exact: bool) -> Steps:
         if choices:
-            seed = self.target.seed
-            inputs = [seed.model_input(apply_edits(seed.text, self._edits(choice))) for choice in choices]
-            answers = yield Ask(inputs, self.target.label, exact)
+            answers = yield Ask(self.target, list(map(self._input, choices)), "exact" if exact else "screened")
             self.answers.update(zip(choices, answers, strict=True))
             self.queries += len(choices)
 
@@ -180,7 +199,13 @@ class Search:
             yield from self._ask([choice], exact=True)
             if not self.is_flip(choice):
                 return
-        judgement = yield from self._verify(choice)
+        if self.repeater:
+            own = yield from self.repeater.confirm(self._input(choice), self.answers[choice])
+            self.answers[choice] = own or Answer(self.target.label, None, self._margin)
+            if own is None:
+                self._unsure.add(choice)
+                return
+        judgement = _CRASH if self.answers[choice].error else (yield from self._verify(choice))
         moves = [self.moves[i] for i in choice]
         words = tuple(move.word for move in moves if move.word)
         name, relation = self.operator.name, self.operator.relation
@@ -207,6 +232,9 @@ class Search:
     def _variant(self, choice: Choice) -> Variant:
         operator = self.operator
         return Variant(self.target.text, self._edits(choice), operator.relation, operator.name, self.target.label)
+
+    def _input(self, choice: Choice) -> ModelInput:
+        return self.target.seed.model_input(apply_edits(self.target.text, self._edits(choice)))
 
     def _edits(self, choice: Choice) -> tuple[Edit, ...]:
         return tuple(sorted(edit for i in choice for edit in self.moves[i].edits))

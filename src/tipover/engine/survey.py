@@ -12,8 +12,9 @@ from tipover.core.events import Progress, log
 from tipover.core.records import Trigger
 from tipover.engine.deadline import Deadline
 from tipover.engine.executor import Executor, Step
-from tipover.engine.results import ERRED, Case, Survey
-from tipover.engine.store import Store
+from tipover.engine.results import Case, Survey
+from tipover.engine.steadiness import Steadiness
+from tipover.engine.store import Reader, Rows, Store
 from tipover.engine.triggers import FEWEST_MISTAKES, choose_sources, mine_triggers
 
 #: How often each label of the data got each answer.
@@ -36,9 +37,13 @@ class LabelMatcher(Protocol):
         """The same, told to the user, and refused if the answers show it to be wrong."""
 
 
-def read_survey(store: Store) -> Survey:
+def read_steadiness(store: Reader) -> Steadiness:
+    return Steadiness(**store.get("steadiness", {}))
+
+
+def read_survey(store: Reader) -> Survey:
     triggers = tuple(Trigger(*trigger) for trigger in store.get("triggers", []))
-    return Survey(store.get("labels"), triggers, tuple(map(tuple, store.get("examples"))))
+    return Survey(store.get("labels"), triggers, tuple(map(tuple, store.get("examples"))), read_steadiness(store))
 
 
 class Surveyor:
@@ -92,7 +97,7 @@ class Surveyor:
         return True
 
     def _sample(self) -> list[Case]:
-        return list(self._store.cases(f"skipped IS NULL OR skipped = 'misclassified' OR {ERRED}", limit=_SAMPLE_ROWS))
+        return list(self._store.cases(Rows.USABLE, limit=_SAMPLE_ROWS))
 
     def _answer(self, rows: int) -> bool:
         """Rows that erred are tried again only while the model has answered none."""

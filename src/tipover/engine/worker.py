@@ -1,6 +1,7 @@
 """Takes a chunk of rows through the model, the explainer and the operators. It stores nothing."""
 
 import copy
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -15,6 +16,7 @@ from tipover.engine.glancing import GlancingSearch, glance_prices
 from tipover.engine.lockstep import run_in_lockstep
 from tipover.engine.plan import Plan
 from tipover.engine.ranking import choose_reported
+from tipover.engine.repeating import Noise, Repeater
 from tipover.engine.results import Case, Chunk, Spent, Survey, Tally
 from tipover.engine.search import Search
 from tipover.runtime.clock import Stopwatch
@@ -31,7 +33,7 @@ class Worker:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.last_error = ""
-        self._errors = 0
+        self._errors, self._noise = 0, Noise()
 
     def predict(self, cases: Sequence[Case]) -> Chunk:
         """The model's own answers. A row that it can't answer is skipped."""
@@ -40,6 +42,7 @@ class Worker:
     def search(self, cases: Sequence[Case], survey: Survey) -> Chunk:
         """The next pass for cases that have all had the same passes."""
         self.plan.teach_witness(survey.examples)
+        self._noise = Noise(survey.steadiness.drifts, survey.steadiness.noisy or self._noise.noisy)
         chunk = self.predict([case for case in cases if case.answer is None])
         answered = [*chunk.cases, *(case for case in cases if case.answer is not None)]
         for case in answered:
@@ -49,7 +52,8 @@ class Worker:
         searched = self._apart_on_error(
             lambda part: self._search(part, survey.triggers), [c for c in answered if not c.skipped], "search_error"
         )
-        return Chunk([*(case for case in answered if case.skipped), *searched.cases], chunk.spent + searched.spent)
+        skipped = [case for case in answered if case.skipped]
+        return Chunk([*skipped, *searched.cases], chunk.spent + searched.spent, searched.repeats, self._noise.noisy)
 
     def explain(self, cases: Sequence[Case]) -> Chunk:
         return self._apart_on_error(self._explain, cases, "search_error")
@@ -65,7 +69,8 @@ class Worker:
         except Exception as error:
             if len(cases) > 1:
                 parts = [self._apart_on_error(work, [case], reason) for case in cases]
-                return Chunk([part.cases[0] for part in parts], [spent for part in parts for spent in part.spent])
+                spent = [spent for part in parts for spent in part.spent]
+                return Chunk([part.cases[0] for part in parts], spent, sum(part.repeats for part in parts))
             case = _working_copy(cases[0])
             self._tell(case, error)
             if case.passes:
@@ -117,6 +122,7 @@ class Worker:
             if pairs:
                 with _timed(chunk, operator.name) as spent:
                     searches = self._run_operator(operator, pairs, ahead[i:], budgets)
+                    chunk.repeats += sum(search.repeater.queries for search in searches if search.repeater)
                     spent.found = any(trial.failed for search in searches for trial in search.flips)
                     starved |= {search.target.seed.row for search in searches if search.out_of_queries}
         for case in chunk.cases:
@@ -140,35 +146,63 @@ class Worker:
         ahead: list[Operator],
         budgets: dict[int, int | None],
     ) -> list[Search]:
-        plan, searches = self.plan, []
+        plan, known = self.plan, self._noise.noisy
         proposals = operator.propose([target for _, target in pairs])
         seeds = [case.seed for case, _ in pairs]
         prices = glance_prices(plan.classifier, seeds) if operator.swaps_words else [None] * len(seeds)
-        for (case, target), proposal, price in zip(pairs, proposals, prices, strict=True):
-            allowance = inf
-            if (budget := budgets[case.seed.row]) is not None:
-                left = max(0, budget - case.queries)
-                shares = sum(later.share for later in ahead if plan.suits(later, case.language))
-                allowance = min(left, max(2, int(left * operator.share / shares)))
-            wanted = inf if plan.failures_per_seed is None else _FAILURES_PER_OPERATOR
-            margin, confirm = case.prediction.margin, plan.classifier.approximate
-            kind: Callable[..., Search] = Search
-            if price and case.attribution and inf not in (allowance, wanted):
-                kind = partial(GlancingSearch, price=price, attribution=case.attribution)
-            searches.append(
-                kind(target, margin, operator, proposal.moves, allowance=allowance, wanted=wanted, confirm=confirm)
-            )
-        run_in_lockstep((search.steps() for search in searches), plan.classifier, plan.gate)
+
+        def search_all() -> list[Search]:
+            searches = [
+                self._begin(case, target, operator, proposal, price, self._allowance(case, ahead, budgets))
+                for (case, target), proposal, price in zip(pairs, proposals, prices, strict=True)
+            ]
+            run_in_lockstep((search.steps() for search in searches), plan.classifier, plan.gate)
+            return searches
+
+        searches = search_all()
+        if self._noise.noisy and not known:
+            # The flips before the first sign of noise were believed too easily.
+            searches = search_all()
         for (case, _), proposal, search in zip(pairs, proposals, searches, strict=True):
             case.queries += search.queries
             case.flips += search.flips
             case.tallies += _tallies(search, proposal)
+            case.samples += search.samples()
         return searches
+
+    def _allowance(self, case: Case, ahead: list[Operator], budgets: dict[int, int | None]) -> float:
+        """The queries of the first operator `ahead`."""
+        if (budget := budgets[case.seed.row]) is None:
+            return inf
+        left = max(0, budget - case.queries)
+        shares = sum(later.share for later in ahead if self.plan.suits(later, case.language))
+        return min(left, max(2, int(left * ahead[0].share / shares)))
+
+    def _begin(
+        self, case: Case, target: Target, operator: Operator, proposal: Proposal, price: float | None, allowance: float
+    ) -> Search:
+        wanted = inf if self.plan.failures_per_seed is None else _FAILURES_PER_OPERATOR
+        confirm = self.plan.classifier.approximate
+        # A steady model's exact answer, which comes in another batch, is the repeat.
+        repeated = confirm and not (self._noise.drifts or self._noise.noisy)
+        kind: Callable[..., Search] = Search
+        if price and case.attribution and inf not in (allowance, wanted):
+            kind = partial(GlancingSearch, price=price, attribution=case.attribution)
+        return kind(
+            target,
+            case.prediction.margin,
+            operator,
+            proposal.moves,
+            allowance=allowance,
+            wanted=wanted,
+            confirm=confirm,
+            repeater=None if repeated else Repeater(target, self._noise),
+        )
 
 
 def _working_copy(case: Case) -> Case:
     twin = copy.copy(case)
-    twin.flips, twin.tallies = list(case.flips), list(case.tallies)
+    twin.flips, twin.tallies, twin.samples = list(case.flips), list(case.tallies), list(case.samples)
     return twin
 
 
@@ -184,7 +218,9 @@ def _timed(chunk: Chunk, step: str) -> Iterator[Spent]:
 
 def _tallies(search: Search, proposal: Proposal) -> list[Tally]:
     name = search.operator.name
-    tallies = {"": Tally(name, problems=proposal.problems)}
+    tallies = {
+        "": Tally(name, problems=proposal.problems + (search.repeater.problems if search.repeater else Counter()))
+    }
     for choice in search.answers:
         target = search.moves[choice[0]].target
         tally = tallies.setdefault(target, Tally(name, target))

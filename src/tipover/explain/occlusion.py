@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import ceil, sqrt
 
 from tipover.core.abilities import HasGradients
+from tipover.core.answers import ask
 from tipover.core.classifier import Classifier
 from tipover.core.edits import apply_edits, deletion
 from tipover.core.events import log
@@ -100,5 +101,6 @@ def _without(question: Question, block: Block) -> str:
 def _margins(classifier: Classifier, questions: Sequence[Question], blocks: list[list[Block]]) -> list[list[float]]:
     jobs = [(question, block) for question, own in zip(questions, blocks, strict=True) for block in own]
     inputs = [question.seed.model_input(_without(question, block)) for question, block in jobs]
-    answers = iter(classifier.answer(inputs, [question.label for question, _ in jobs]))
+    originals = [question.seed.model_input() for question, _ in jobs]
+    answers = iter(ask(classifier, inputs, [question.label for question, _ in jobs], originals=originals))
     return [[next(answers).margin for _ in own] for own in blocks]

@@ -45,6 +45,7 @@ class Format(RuleOperator):
     name, relation, max_moves, share = "format", "format", 2, 1.2
     # They have nothing in common, so the first few say little about the rest.
     first_look = 10
+    superficial = True
 
     def moves(self, target: Target) -> list[Move]:
         moves = [Move((Edit(*span, ""),), target.text[slice(*span)].strip()) for span in find_tags(target.text)]

@@ -1,16 +1,18 @@
 """One slip of the fingers in a word that the model leans on."""
 
+from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
 
 import regex
 
 from tipover.core.edits import Edit
-from tipover.core.protocols import Move, Target
+from tipover.core.protocols import OUT_OF_REACH, Move, Proposal, Target
 from tipover.language import english
 from tipover.language.spelling import is_commonest_slip, slips, spells_another_word
 from tipover.mutate.rule import RuleOperator
 
 _SPELT_OUT = regex.compile(r"(?=.{4,30}$)[\p{Latin}\p{Cyrillic}\p{Greek}]+(?:-\p{L}+)*")
+_OTHER_SCRIPT = regex.compile(r"[\p{L}--[\p{Latin}\p{Cyrillic}\p{Greek}]]", regex.V1)
 _MOST_WORDS = 6
 _SLIPS_PER_WORD = 20
 
@@ -18,6 +20,13 @@ _SLIPS_PER_WORD = 20
 class Typo(RuleOperator):
     name, relation, share = "typo", "typo", 3.5
     leads = swaps_words = True
+
+    def propose(self, targets: Sequence[Target]) -> list[Proposal]:
+        proposals = super().propose(targets)
+        for target, proposal in zip(targets, proposals, strict=True):
+            if 2 * sum(bool(_OTHER_SCRIPT.match(word.text)) for word in target.words) > len(target.words):
+                proposal.problems[OUT_OF_REACH] += 1
+        return proposals
 
     def moves(self, target: Target) -> list[Move]:
         words = (word for word in target.words if _SPELT_OUT.fullmatch(word.text))

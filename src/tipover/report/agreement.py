@@ -9,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from tipover.report.console import out, printable
+from tipover.report.figures import with_interval
 from tipover.report.survey.ballots import Count
-from tipover.report.terminal import percent
 
 _CELLS = ("accepted_yes", "accepted_no", "refused_yes", "refused_no")
 
@@ -26,7 +26,7 @@ def show_agreement(result: dict[str, Any]) -> None:
     out.print(_confusion_table(result["confusion"]), "", _operator_table(result["operators"]), sep="\n")
     valid = result["confusion"]["gate_vs_valid"]
     if valid["pass_precision"]["ci"]:
-        finding = f"\nOf what the gate accepts, raters find {percent(valid['pass_precision'])} valid."
+        finding = f"\nOf what the gate accepts, raters find {with_interval(valid['pass_precision'])} valid."
         if undecided := valid["accepted_undecided"]:
             finding += f" That leaves out {undecided:,} on which they are undecided."
         out.print(finding, style="bold", soft_wrap=True)

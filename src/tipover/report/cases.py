@@ -43,6 +43,7 @@ def show_replay(replay: Replay) -> None:
         out.print(Padding(word_diff(outcome.case.original, outcome.case.variant), (0, 0, 1, 2), expand=False))
     if len(failures) > _CASES_SHOWN:
         out.print(f"… and {len(failures) - _CASES_SHOWN} more. --junit FILE lists them all.", soft_wrap=True)
-    out.print(Text(replay.verdict, "bold green" if replay.passed else "bold red"), soft_wrap=True)
-    if replay.counts["fixed"]:
+    if replay.ruling.outcome != "none":
+        out.print(Text(replay.verdict, "bold green" if replay.passed else "bold red"), soft_wrap=True)
+    if replay.counts["fixed"] and not replay.doubts:
         out.print("Add --update-baseline to keep what was fixed from failing again unseen.", soft_wrap=True)

@@ -13,12 +13,6 @@ from tipover.report.terminal import show_failure
 _TITLES = ("", "Rows", "Old", "New", "Difference (95% interval)", "p")
 _FAILURES_SHOWN = 3
 _SHORTCUTS_SHOWN = 10
-_FINDINGS = {
-    ("accuracy", 1): "is more accurate",
-    ("accuracy", -1): "is less accurate",
-    ("failure_rate", 1): "breaks on fewer seeds",
-    ("failure_rate", -1): "breaks on more seeds",
-}
 
 
 def show_comparison(comparison: Comparison) -> None:
@@ -34,24 +28,19 @@ def show_comparison(comparison: Comparison) -> None:
         out.print(printable(line), soft_wrap=True)
     for notice in comparison.notices:
         out.print(Text(printable(notice), "yellow"), soft_wrap=True)
-    out.print(Text(_verdict(comparison), "bold"), soft_wrap=True)
+    if comparison.verdict != "none":
+        out.print(Text(comparison.ruling.text, "bold"), soft_wrap=True)
 
 
 def comparison_markdown(comparison: Comparison) -> str:
     return markdown.document(
-        f"## tipover compare: {comparison.verdict}",
-        f"Old: {markdown.code(comparison.old)}. New: {markdown.code(comparison.new)}. {_verdict(comparison)}",
+        f"## tipover compare: {'no verdict' if comparison.verdict == 'none' else comparison.verdict}",
+        f"Old: {markdown.code(comparison.old)}. New: {markdown.code(comparison.new)}. {comparison.ruling.text}",
         markdown.table(_TITLES, _rows(comparison)),
         " ".join(_changes(comparison)),
         markdown.block([*_shortcuts(comparison), *comparison.notices]),
         markdown.failure_examples("New failures", comparison.introduced),
     )
-
-
-def _verdict(comparison: Comparison) -> str:
-    if findings := [_FINDINGS[name, gain] for name, gain in comparison.gains.items() if gain]:
-        return f"The new model {' and '.join(findings)}, by more than chance."
-    return "These rows show no difference beyond chance."
 
 
 def _rows(comparison: Comparison) -> list[list[str]]:
@@ -66,7 +55,9 @@ def _cells(paired: dict[str, Any]) -> list[str]:
 
 
 def _changes(comparison: Comparison) -> list[str]:
+    rows, differ = comparison.disagreement["rows"], comparison.disagreement["differ"]
     return [
+        *[f"The models disagree on {differ} of {rows} unlabelled rows."] * bool(rows),
         f"Fixed: {len(comparison.fixed)} of the old model's {comparison.failures['old']} failures.",
         f"New: {len(comparison.introduced)} of the new model's {comparison.failures['new']} failures.",
     ]

@@ -11,9 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from tipover.analysis.findings import Finding
+from tipover.analysis.notices import caveats
 from tipover.core.edits import Edit
 from tipover.core.records import Failure
 from tipover.report.console import out, printable
+from tipover.report.figures import broken_seeds, with_interval
 from tipover.report.findings import show_findings
 
 _FAILURES_SHOWN = 5
@@ -29,27 +31,29 @@ def show_summary(summary: dict[str, Any], failures: Iterable[Failure], findings:
     out.print(_operator_table(summary["operators"]))
     out.print()
     show_findings(findings, summary["shortcuts"])
-    for notice in summary["notices"]:
+    beside = caveats(summary)
+    for notice in (notice for notice in summary["notices"] if notice not in beside):
         out.print(Text(printable(notice), "yellow"), soft_wrap=True)
     skipped = ", ".join(f"{count} {reason.replace('_', ' ')}" for reason, count in summary["skipped"].items())
     work = f"{summary['queries']:,} queries in {summary['seconds']:.0f} s"
     out.print(f"{summary['rows']} rows: {summary['seeds']} seeds{skipped and ', ' + skipped}. {work}.", soft_wrap=True)
-    if summary["variants"]:
-        verdict = f"{summary['seeds_failed']} of {summary['seeds']} seeds break: {percent(summary['failure_rate'])}."
-        out.print(Text(f"{verdict} Machine-verified failures: {summary['failures']}.", "bold"), soft_wrap=True)
+    if summary["seeds"]:
+        rate = f"{broken_seeds(summary)}: {with_interval(summary['failure_rate'])}."
+        out.print(Text(f"{rate} Machine-verified failures: {summary['failures']}.", "bold"), soft_wrap=True)
+    for caveat in beside:
+        out.print(Text(printable(caveat), "bold"), soft_wrap=True)
 
 
 def show_failure(failure: Failure, console: Console = out) -> None:
-    before = f"{printable(failure.prediction)} {failure.scores['confidence']:.0%}"
-    after = f"{printable(failure.variant_prediction)} {failure.scores['variant_confidence']:.0%}"
-    where = f"  row {failure.row}, {failure.relation}"
+    before = _answer(failure.prediction, failure.scores.get("confidence"))
+    after = _answer(failure.variant_prediction, failure.scores.get("variant_confidence"))
+    where = printable(", ".join(filter(None, [f"  row {failure.row}", failure.relation, failure.error])))
     console.print(Text.assemble((before, "bold"), " → ", (after, "bold magenta"), (where, "dim")))
     console.print(Padding(diff(failure.original, failure.edits), (0, 0, 1, 2), expand=False))
 
 
-def percent(share: dict[str, Any]) -> str:
-    low, high = share["ci"]
-    return f"{share['rate']:.0%} (95% interval {low:.0%} to {high:.0%})"
+def _answer(label: str, confidence: float | None) -> str:
+    return printable(label) if confidence is None else f"{printable(label)} {confidence:.0%}"
 
 
 def diff(original: str, edits: Sequence[Edit]) -> Text:

@@ -2,38 +2,40 @@
 
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tipover.analysis.comparison import Comparison, ShortcutChange
+from tipover.analysis.census import BROKEN, Census, take_census
+from tipover.analysis.comparison import Comparison, ShortcutChange, describe_gains, gains
+from tipover.analysis.evidence import judge_comparison
 from tipover.analysis.findings import read_shortcuts
-from tipover.analysis.limit import why_untested
-from tipover.analysis.paired import RowResult, paired_shares, row_results
+from tipover.analysis.paired import paired_shares
 from tipover.analysis.shortcuts.probe import measure_cues
 from tipover.analysis.shortcuts.records import Cue, Shortcut
 from tipover.analysis.suite import case_of
-from tipover.core.classifier import Classifier
-from tipover.core.errors import RunError
+from tipover.core.classifier import LABEL_JOINER, Classifier
+from tipover.core.errors import DataError, TooLittleEvidence
 from tipover.core.events import log
 from tipover.core.options import build, refuse_unknown
 from tipover.core.records import Failure, Seed
 from tipover.data.cells import label_key
 from tipover.data.options import DataOptions
-from tipover.data.table import read_data
+from tipover.data.table import Table, read_data
 from tipover.engine import kinds
-from tipover.engine.answers import exact_labels
 from tipover.engine.folder import write_whole
-from tipover.engine.store import open_store
+from tipover.engine.store import Rows, open_store
+from tipover.engine.voting import answer_all, settle
 from tipover.models.load import load_classifier
 from tipover.models.options import ModelOptions
 from tipover.report.comparison import comparison_markdown
+from tipover.workflows.aborting import no_verdict_on_error
 from tipover.workflows.options import INNER_SCAN_OPTIONS
 from tipover.workflows.outputs import PathName, check_outputs, files_in, named_file, run_files
 from tipover.workflows.run import Run
-from tipover.workflows.scan import scan
+from tipover.workflows.scan import search_rows
 
 _ROWS_FOR_CUES = 300
 
@@ -45,40 +47,40 @@ def compare(
     out: PathName | None = None,
     *,
     markdown: PathName | None = None,
+    old_label_map: dict[str, str] | str | None = None,
+    new_label_map: dict[str, str] | str | None = None,
     progress: bool = True,
     **options: Any,
 ) -> Comparison:
     """Scans both models with the same `options`, which are those of `scan`, and pairs the results row by row.
 
     `out` gets both runs, as old/ and new/, and comparison.json. Calling it again with the same `out` resumes.
+    Where there can be no verdict it raises TooLittleEvidence, whose `result` is the comparison.
     """
     refuse_unknown(options, *INNER_SCAN_OPTIONS.values())
     for group in INNER_SCAN_OPTIONS.values():
         build(group, options)
     kept = [*run_files(out, "old"), *run_files(out, "new"), *files_in(out, {"comparison.json": kinds.COMPARISON})]
     check_outputs(kept, named_file("markdown", markdown, kinds.COMPARE_MARKDOWN), inputs=(old, new, data))
-    reading = build(DataOptions, options)
-    table = read_data(data, reading)
-    # Both at once, so that a wrong name for the second is not told after a scan of the first.
-    classifiers = [load_classifier(model, build(ModelOptions, options)) for model in (old, new)]
-    with ExitStack() as stack:
+    maps = {"old": old_label_map, "new": new_label_map}
+    settings = {name: options | ({} if own is None else {"label_map": own}) for name, own in maps.items()}
+    reading, _ = (build(DataOptions, own) for own in settings.values())
+    with no_verdict_on_error("compare", markdown), ExitStack() as stack:
+        table = read_data(data, reading)
+        # Both at once, so that a wrong name for the second is not told after a scan of the first.
+        classifiers = [load_classifier(model, build(ModelOptions, options)) for model in (old, new)]
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out).expanduser()
-        sides = []
-        for name, classifier in zip(("old", "new"), classifiers, strict=True):
-            log.info("The %s model: %s", name, classifier.name)
-            sides.append(_side(classifier, scan(classifier, table, folder / name, progress=progress, **options)))
+        sides = [
+            _scan_side(name, classifier, table, Run(folder / name), own, progress)
+            for (name, own), classifier in zip(settings.items(), classifiers, strict=True)
+        ]
         comparison = _compare(sides[0], sides[1], reading.seed)
         text = json.dumps(comparison.as_json(), indent=2, ensure_ascii=False, allow_nan=False)
         write_whole(folder / "comparison.json", [text, "\n"])
     if markdown:
         write_whole(markdown, [comparison_markdown(comparison)])
-    # A model that can't be tested may still be plainly worse, as a constant one is; it is never as good.
-    if comparison.verdict != "worse":
-        for name, side in zip(("old", "new"), sides, strict=True):
-            if side.doubt:
-                raise RunError(f"The {name} model can't be compared: {side.doubt}.")
-        if not comparison.failure_rate["rows"]:
-            raise RunError("No seed was tested on both models. Give more rows or more time, and check --label-map.")
+    if comparison.verdict == "none":
+        raise TooLittleEvidence(comparison.ruling.text, comparison)
     return comparison
 
 
@@ -86,40 +88,77 @@ def compare(
 class _Side:
     classifier: Classifier
     run: Run
-    rows: dict[int, RowResult]
+    census: Census
     seeds: list[Seed]
     shortcuts: list[Shortcut]
-    doubt: str
 
 
-def _side(classifier: Classifier, run: Run) -> _Side:
+def _scan_side(
+    name: str, classifier: Classifier, table: Table, run: Run, options: Mapping[str, object], progress: bool
+) -> _Side:
+    log.info("The %s model: %s", name, classifier.name)
+    try:
+        search_rows(classifier, table, run.folder, options, shown=progress)
+    except DataError as error:
+        raise DataError(f"{name.title()}: {str(error).replace('--label-map', f'--{name}-label-map')}") from None
     with open_store(run.folder) as store:
-        seeds = [case.seed for case in store.cases("prediction IS NOT NULL", limit=_ROWS_FOR_CUES)]
+        seeds = [case.seed for case in store.cases(Rows.ANSWERED, limit=_ROWS_FOR_CUES)]
         shortcuts = [shortcut for shortcut in read_shortcuts(store) if shortcut.confirmed]
-        return _Side(classifier, run, row_results(store), seeds, shortcuts, why_untested(store))
+        return _Side(classifier, run, take_census(store), seeds, shortcuts)
 
 
 def _compare(old: _Side, new: _Side, run_seed: int) -> Comparison:
-    pairs = [(result, new.rows[row]) for row, result in old.rows.items() if row in new.rows]
-    sides = {"old": old, "new": new}
+    both = [(result, new.census.rows[row]) for row, result in old.census.rows.items() if row in new.census.rows]
+    pairs = [(a, b) for a, b in both if "duplicate" not in (a.standing, b.standing)]
+    agree = _agreement(old, new)
+    unlabelled = [(a, b) for a, b in pairs if not a.labelled]
+    differ = sum(not agree(a.prediction, b.prediction) for a, b in unlabelled)
+    seeds = [
+        (a.standing == BROKEN, b.standing == BROKEN)
+        for a, b in pairs
+        if a.is_seed and b.is_seed and a.finished and b.finished and (a.labelled or agree(a.prediction, b.prediction))
+    ]
+    accuracy, failure_rate = paired_shares((a.right, b.right) for a, b in pairs if a.labelled), paired_shares(seeds)
+    sides, found = {"old": old, "new": new}, gains(accuracy, failure_rate)
     return Comparison(
         old=old.classifier.name,
         new=new.classifier.name,
-        accuracy=paired_shares((a.right, b.right) for a, b in pairs if a.labelled),
-        failure_rate=paired_shares((a.broken, b.broken) for a, b in pairs if a.searched and b.searched),
+        accuracy=accuracy,
+        failure_rate=failure_rate,
         fixed=_passed_by(new, old.run.failures),
         introduced=_passed_by(old, new.run.failures),
         failures={name: len(side.run.failures) for name, side in sides.items()},
         shortcuts=_shortcut_changes(old, new, run_seed),
+        disagreement={"rows": len(unlabelled), "differ": differ},
         notices=[f"{name.title()}: {notice}" for name, side in sides.items() for notice in side.run.summary["notices"]],
+        ruling=judge_comparison(
+            {name: side.census for name, side in sides.items()},
+            paired_seeds=len(seeds),
+            disagreement=(differ, len(unlabelled)),
+            worse=min(found.values()) < 0,
+            finding=describe_gains(found),
+        ),
     )
+
+
+def _agreement(old: _Side, new: _Side) -> Callable[[str | None, str | None], bool]:
+    """Whether two answers are the same. Labels that share no name are paired by position: a wrong guess can't pass."""
+    names = _label_names(old, new) or dict(zip(old.classifier.labels, new.classifier.labels, strict=False))
+
+    def agree(first: str | None, second: str | None) -> bool:
+        if first is None or second is None:
+            return first == second
+        return {names.get(label, label) for label in first.split(LABEL_JOINER)} == set(second.split(LABEL_JOINER))
+
+    return agree
 
 
 def _passed_by(side: _Side, failures: list[Failure]) -> list[Failure]:
     """The model is asked: that its own search did not come upon a failure does not show that it passes."""
-    due = [(f, case_of(f).inputs[1]) for f in failures if f.row in side.rows and side.rows[f.row].right]
-    labels, _ = exact_labels(side.classifier, (variant for _, variant in due))
-    return [failure for failure, variant in due if labels.get(variant) == side.rows[failure.row].expected]
+    rows = side.census.rows
+    due = [(f, case_of(f).inputs[1]) for f in failures if f.row in rows and rows[f.row].right]
+    answers = settle(side.classifier, answer_all(side.classifier, (variant for _, variant in due)), [])
+    return [f for f, variant in due if (answer := answers[variant]) and answer.label == rows[f.row].expected]
 
 
 def _shortcut_changes(old: _Side, new: _Side, run_seed: int) -> list[ShortcutChange]:

@@ -57,5 +57,4 @@ def explain_text(
     if len(seen) < len(words):
         log.warning("The text is too long for the model: its last %d words are not scored.", len(words) - len(seen))
     scores = (*found.scores, *[0.0] * (len(words) - len(seen)))
-    confidence = answer.confidence if classifier.gives_confidence else None
-    return Explanation(text, answer.label, confidence, words, scores, visible, found.diagnostics)
+    return Explanation(text, answer.label, answer.confidence, words, scores, visible, found.diagnostics)

@@ -8,8 +8,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from tipover.analysis.census import HELD, take_census
 from tipover.analysis.extra_rows import ExtraRow
-from tipover.analysis.paired import row_results
 from tipover.analysis.rounds import Round, best_round
 from tipover.analysis.shortcuts.probe import measure_cues
 from tipover.analysis.shortcuts.records import Shortcut
@@ -21,8 +21,8 @@ from tipover.core.records import Seed
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
 from tipover.engine import kinds
-from tipover.engine.answers import exact_labels
 from tipover.engine.store import open_store
+from tipover.engine.voting import answer_all
 from tipover.models.extras import import_extra
 from tipover.models.load import load_classifier
 from tipover.models.options import ModelOptions
@@ -204,18 +204,19 @@ class _Job:
         searched, out = self._rows.dev[: self._own.dev_rows], self._folder.round(number) / "dev"
         run = self._scan(classifier, self._rows.dev_table, searched, out, max_minutes=None)
         with open_store(run.folder) as store:
-            holding = sum(result.searched and not result.broken for result in row_results(store).values())
+            standings = take_census(store).standings
+        tested = len(searched) - standings["duplicate"] - standings["hardly_tested"]
         dev = as_model_labels(self._rows.dev, run)
-        labels, _ = exact_labels(classifier, (seed.model_input() for seed in dev), self._progress)
+        answers = answer_all(classifier, (seed.model_input() for seed in dev), self._progress)
         measured = (
             measure_cues(classifier, [s.as_cue() for s in shortcuts], dev, run_seed=self._seed) if shortcuts else []
         )
         return Round(
             number=number,
             rows=len(dev),
-            right=sum(labels.get(seed.model_input()) == seed.label for seed in dev),
-            searched=len(searched),
-            failing=len(searched) - holding,
+            right=sum(answers[seed.model_input()].label == seed.label for seed in dev),
+            searched=tested,
+            failing=tested - standings[HELD],
             shortcuts={
                 f"“{shortcut.cue}” for “{shortcut.label}”": next(t.effect for t in tests if t.test == shortcut.test)
                 for shortcut, tests in zip(shortcuts, measured, strict=True)

@@ -1,29 +1,40 @@
 """Running a suite. It needs the classifier and nothing else."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from tipover.analysis.baseline import read_baseline, write_baseline
+from tipover.analysis.baseline import Baseline, read_baseline, write_baseline
+from tipover.analysis.evidence import judge_replay, looks_constant
 from tipover.analysis.outcomes import Outcome, Replay
 from tipover.analysis.suite import SuiteCase, read_suite
+from tipover.core.answers import ask
 from tipover.core.classifier import LABEL_JOINER, NO_LABELS, Classifier
 from tipover.core.errors import DataError, ModelError, OptionError
 from tipover.core.events import log, no_progress
 from tipover.core.options import build, refuse_unknown
+from tipover.core.records import Answer, ModelInput, Seed
+from tipover.core.words import split_words
 from tipover.data.cells import label_key
 from tipover.data.labels import match_labels
 from tipover.data.options import DataOptions
 from tipover.engine import kinds
-from tipover.engine.answers import exact_labels
 from tipover.engine.folder import write_whole
+from tipover.engine.voting import answer_all, settle
 from tipover.models.load import load_classifier
 from tipover.models.options import ModelOptions
+from tipover.models.replies import SAMPLE_TEXTS
 from tipover.report.console import progress_bar
 from tipover.report.junit import junit_xml
 from tipover.report.markdown import replay_markdown
 from tipover.runtime.clock import Stopwatch
+from tipover.workflows.aborting import no_verdict_on_error
 from tipover.workflows.outputs import PathName, check_outputs, named_file
+
+_LONE_WORDS = 24
 
 
 def replay(
@@ -53,22 +64,24 @@ def replay(
         named_file("markdown", markdown, kinds.REPLAY_MARKDOWN),
         inputs=(model, suite, None if update_baseline else baseline),
     )
-    baseline_file = None if baseline is None else Path(baseline).expanduser()
-    cases = read_cases(Path(suite).expanduser())
-    # An update reads the old file too, so that it never writes over a newer format.
-    fresh = update_baseline and not (baseline_file and baseline_file.exists() and baseline_file.stat().st_size)
-    known = read_baseline(baseline_file) if baseline_file and not fresh else {}
-
-    classifier, watch = load_classifier(model, loading), Stopwatch()
-    outcomes = _answer(classifier, cases, renamed, progress)
-    if update_baseline and baseline_file:
-        if unanswered := next((outcome for outcome in outcomes if outcome.error), None):
-            raise ModelError(f"The baseline was not written: for case {unanswered.case.id}, {unanswered.message}.")
-        known = {outcome.case.id: outcome.wrong for outcome in outcomes if outcome.wrong}
-        write_baseline(baseline_file, known)
-        log.info("Known failures recorded in %s: %d.", baseline_file, len(known))
-    excused = tuple(replace(outcome, known=tuple(known.get(outcome.case.id, ()))) for outcome in outcomes)
-    result = Replay(classifier.name, Path(suite).stem, excused, watch.seconds)
+    with no_verdict_on_error("replay", markdown, junit):
+        baseline_file = None if baseline is None else Path(baseline).expanduser()
+        cases = read_cases(Path(suite).expanduser())
+        # An update reads the old file too, so that it never writes over a newer format.
+        fresh = update_baseline and not (baseline_file and baseline_file.exists() and baseline_file.stat().st_size)
+        known = read_baseline(baseline_file) if baseline_file and not fresh else {}
+        classifier, watch = load_classifier(model, loading), Stopwatch()
+        outcomes, answers = _answer(classifier, cases, renamed, {} if update_baseline else known, progress)
+        if update_baseline and baseline_file:
+            known = {o.case.id: sides for o in outcomes if (sides := o.wrong + o.unsettled)}
+            write_baseline(baseline_file, known)
+            log.info("Known failures recorded in %s: %d.", baseline_file, len(known))
+            outcomes = [replace(outcome, known=tuple(known.get(outcome.case.id, ()))) for outcome in outcomes]
+        counts = Counter(outcome.status for outcome in outcomes)
+        if not counts["failed"] and looks_constant(answers):
+            answers += ask(classifier, _unlike(cases), exact=True)
+    ruling = judge_replay(counts["failed"], counts["unsteady"], answers)
+    result = Replay(classifier.name, Path(suite).stem, tuple(outcomes), watch.seconds, ruling)
     if junit:
         write_whole(junit, [junit_xml(result)])
     if markdown:
@@ -82,20 +95,34 @@ def read_cases(suite: Path) -> list[SuiteCase]:
     return cases
 
 
-def _answer(classifier: Classifier, cases: list[SuiteCase], renamed: dict[str, str], progress: bool) -> list[Outcome]:
+def _answer(
+    classifier: Classifier, cases: list[SuiteCase], renamed: dict[str, str], known: Baseline, progress: bool
+) -> tuple[list[Outcome], list[Answer]]:
     inputs = [text for case in cases for text in case.inputs]
-    labels, errors = exact_labels(classifier, inputs, progress_bar if progress else no_progress)
-    if not labels:
-        raise ModelError(f"The model answered no case ({errors[inputs[0]]}). Check that it takes a list of texts.")
+    first = answer_all(classifier, inputs, progress_bar if progress else no_progress)
+    if all(answer.error for answer in first.values()):
+        raise ModelError(f"The model answered no case ({first[inputs[0]].error}). Check that it takes a list of texts.")
     expected = _expected_labels(list(dict.fromkeys(case.label for case in cases)), classifier, renamed)
-    outcomes = []
-    for case in cases:
-        original, variant = case.inputs
-        error = errors.get(original) or errors.get(variant, "")
-        outcomes.append(Outcome(case, expected[case.label], labels.get(original), labels.get(variant), error=error))
+
+    def outcome(case: SuiteCase, answers: Mapping[ModelInput, Answer | None]) -> Outcome:
+        original, variant = (answers[text] for text in case.inputs)
+        error = next((answer.error for answer in (original, variant) if answer and answer.error), "")
+        labels = (original.label if original else None, variant.label if variant else None)
+        return Outcome(case, expected[case.label], *labels, tuple(known.get(case.id, ())), error)
+
+    doubted = [text for case in cases if outcome(case, first).status == "failed" for text in case.inputs]
+    answers = settle(classifier, first, doubted)
+    outcomes = [outcome(case, answers) for case in cases]
     if sum("original" in outcome.wrong for outcome in outcomes) > len(outcomes) / 2:
         log.warning("The model gets most of the unedited texts wrong. Check that it is the right one, and --label-map.")
-    return outcomes
+    return outcomes, [answer for answer in answers.values() if answer]
+
+
+def _unlike(cases: list[SuiteCase]) -> list[ModelInput]:
+    """Texts to which a model that reads them would hardly give the suite's one answer with the same confidence."""
+    seed = Seed(0, "", partner=cases[0].partner, partner_first=cases[0].partner_first)
+    words = dict.fromkeys(word.text for case in cases[:_LONE_WORDS] for word in split_words(case.original))
+    return [seed.model_input(text) for text in (*SAMPLE_TEXTS, *islice(words, _LONE_WORDS))]
 
 
 def _expected_labels(labels: list[str], classifier: Classifier, renamed: dict[str, str]) -> dict[str, str]:

@@ -13,36 +13,36 @@ from tipover.core.records import Seed, Skipped
 from tipover.core.words import has_words
 from tipover.data.table import Table
 from tipover.engine.plan import Plan
+from tipover.engine.recheck import changed_answers, shows_its_weights
 from tipover.engine.results import Case
-from tipover.engine.store import Store
+from tipover.engine.store import FORMAT_VERSION, Rows, Store
 from tipover.runtime import plugins
 from tipover.workflows.options import SCAN_OPTIONS
 
 
 def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str, object]) -> None:
     """A folder in which nothing was tested holds nothing to lose, so a mended command may take it over."""
-    settings = _settings(plan, options)
-    identity = {"data": table.fingerprint, "model": plan.classifier.fingerprint(), "settings": settings}
+    settings, classifier = _settings(plan, options), plan.classifier
+    identity = {"data": table.fingerprint, "model": classifier.fingerprint(), "settings": settings}
+    tested = bool(store.operators_with_variants())
     differences = _differences(store, identity, table, plan) if store.get("identity") else []
-    if store.get("identity") and not differences:
-        _renumber_passes(store, len(plan.passes))
-    waiting = store.count("skipped IS NULL AND passes < ?", len(plan.passes))
-    if not store.has_tests() and (differences or not waiting):
+    if not differences and (tested or store.count(Rows.WAITING)):
+        changed, asked = changed_answers(store, classifier)
+        if changed:
+            differences = [
+                f"the model ({classifier.name}) has changed, as it now gives other answers to {changed} of {asked} "
+                "stored texts"
+            ]
+    if not tested and (differences or not store.count(Rows.WAITING)):
         store.begin(_cases(table, plan.run_seed), identity=identity, about=_about(table, plan, settings))
     elif differences:
         raise RunError(
             f"This folder holds another run: {'; '.join(differences)}. Undo that to resume it, or choose another --out."
         )
     else:
-        log.info("Resuming: %d seeds were searched before.", store.count("passes > 0"))
-
-
-def _renumber_passes(store: Store, passes: int) -> None:
-    """A run that was stored with one pass fewer had all cheap operators in its first, which now counts as two."""
-    about = store.get("about")
-    if about["passes"] == passes - 1:
-        store.query("UPDATE rows SET passes = passes + 1 WHERE passes > 0")
-        store.put(about=about | {"passes": passes})
+        if store.format_version < FORMAT_VERSION:
+            store.migrate(len(plan.passes), search_again=not shows_its_weights(classifier))
+        log.info("Resuming: %d seeds were searched before.", store.count(Rows.SEARCHED))
 
 
 def _settings(plan: Plan, options: Mapping[str, object]) -> dict[str, Any]:
@@ -96,6 +96,7 @@ def _about(table: Table, plan: Plan, settings: dict[str, Any]) -> dict[str, obje
         "models": {"classifier": plan.classifier.describe(), **helpers},
         "settings": settings,
         "operators": settings["operators"],
+        "superficial": [operator.name for operator in plan.operators if operator.superficial],
         "passes": len(plan.passes),
         "judged_languages": settings["helper_language"] or ["en"],
         "version": version("tipover"),

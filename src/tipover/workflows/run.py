@@ -15,6 +15,7 @@ from tipover.core.records import Failure
 from tipover.engine import kinds
 from tipover.engine.folder import write_whole
 from tipover.engine.store import Store, open_store
+from tipover.report.figures import broken_seeds
 from tipover.report.html.page import framed
 from tipover.report.html.run import run_page
 
@@ -52,9 +53,10 @@ class Run:
         return pandas.DataFrame([asdict(failure) for failure in self.failures], columns=list(Failure.__annotations__))
 
     def __repr__(self) -> str:
-        if not self.summary["variants"]:
-            return "<Run: nothing was tested>"
-        return "<Run: {seeds_failed} of {seeds} seeds break, {failures} failures>".format(**self.summary)
+        summary, verdict = self.summary, self.summary["verdict"]
+        parts = [broken_seeds(summary), *[f"{summary['failures']} failures"] * bool(summary["seeds"])]
+        parts += ["cut short"] * (not summary["complete"]) + ([f"verdict: {verdict['outcome']}"] if verdict else [])
+        return f"<Run: {', '.join(parts)}>"
 
     def _repr_html_(self) -> str:
         with open_store(self.folder) as store:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tipover.analysis.failures import as_failure
-from tipover.core.errors import DataError, NotCachedError, OutOfTimeError, RunError, TipoverError
+from tipover.core.errors import DataError, NotCachedError, RunError, TipoverError
 from tipover.core.events import log, no_progress
 from tipover.core.options import build, refuse_unknown
 from tipover.data.options import DataOptions
@@ -18,13 +18,14 @@ from tipover.data.table import Table, read_data
 from tipover.engine import kinds
 from tipover.engine.driver import Driver
 from tipover.engine.folder import locked
-from tipover.engine.results import ERRED, Case
-from tipover.engine.store import Store, open_store
+from tipover.engine.results import Case
+from tipover.engine.store import Rows, open_store
 from tipover.report.console import err, progress_bar
 from tipover.report.terminal import show_failure
+from tipover.workflows.aborting import no_verdict_on_error
 from tipover.workflows.executing import open_executor
 from tipover.workflows.labelling import Labelling
-from tipover.workflows.limit import hold_to_limit
+from tipover.workflows.limit import conclude
 from tipover.workflows.limit_options import LimitOptions
 from tipover.workflows.options import SCAN_OPTIONS
 from tipover.workflows.outputs import check_outputs, named_file, run_files
@@ -50,12 +51,14 @@ def scan(
     run = Run(tempfile.mkdtemp(prefix="tipover-") if out is None else out)
     if out is None:
         weakref.finalize(run, shutil.rmtree, run.folder, ignore_errors=True)
-    _scan(model, data, run.folder, options, shown=progress)
-    hold_to_limit(run, build(LimitOptions, options))
+    with no_verdict_on_error("scan", options.get("markdown")):
+        last_error = search_rows(model, data, run.folder, options, shown=progress)
+    conclude(run, options.get("markdown"), last_error)
     return run
 
 
-def _scan(model: object, data: object, folder: Path, options: Mapping[str, object], *, shown: bool) -> None:
+def search_rows(model: object, data: object, folder: Path, options: Mapping[str, object], *, shown: bool) -> str:
+    """Searches and writes the run's files, but draws no conclusion. Returns why the last row that erred did so."""
     progress = progress_bar if shown else no_progress
     reading = build(DataOptions, options)
     table = data if isinstance(data, Table) else read_data(data, reading)
@@ -65,50 +68,29 @@ def _scan(model: object, data: object, folder: Path, options: Mapping[str, objec
     plan = make_plan(model, options, toolkit, reading.seed)
     with open_executor(plan, model, options) as executor, locked(folder), open_store(folder, create=True) as store:
         begin_or_resume(store, table, plan, options)
-        if not store.count(f"skipped IS NULL OR skipped = 'misclassified' OR {ERRED}"):
+        if not store.count(Rows.USABLE):
             raise DataError(f"{table.name} has no row with words in it. See how it is read with `tipover data`.")
+        # A scan that ends in an error is held to no limit, so that its files show no verdict.
+        store.put(limit=None)
         driver = Driver(
             plan, executor, store, progress, search_minutes(options), _announce if shown else lambda case: None
         )
         try:
             finished = driver.run(Labelling(table, plan.classifier, reading, store))
-            if store.count("passes > 0"):
+            if store.count(Rows.SEARCHED):
                 analyse(store, plan, toolkit, options, progress, finished=finished)
         except (TipoverError, KeyboardInterrupt) as error:
-            if store.count("passes > 0"):
+            if store.count(Rows.SEARCHED):
                 with suppress(RunError):
                     write_outputs(store, folder)
             if isinstance(error, NotCachedError) and (others := missing_helpers(toolkit, told=str(error))):
                 raise NotCachedError(f"{error}\nThe scan may need these too: {', '.join(others)}.") from None
             raise
+        store.put(limit=build(LimitOptions, options).max_failure_rate)
         write_outputs(store, folder)
-        _require_tests(store, driver.last_error, finished=finished)
+        return driver.last_error if store.count(Rows.ERRED) else ""
 
 
 def _announce(case: Case) -> None:
     err.print("The first failure, while the search goes on:", style="dim")
     show_failure(as_failure(case, case.flips[case.reported[0]]), err)
-
-
-def _require_tests(store: Store, last_error: str, *, finished: bool) -> None:
-    """A run that could not test must never look like a robust model."""
-    erred, why = store.count(ERRED), last_error and f" ({last_error})"
-    if store.has_tests():
-        rows = store.count(f"passes > 0 OR skipped = 'misclassified' OR {ERRED}")
-        if 2 * erred > rows:
-            raise RunError(
-                f"{erred} of {rows} rows met an error{why}, so too little was tested. "
-                "Mend that, then run this again: only those rows are tried."
-            )
-        return
-    if not finished:
-        raise OutOfTimeError(
-            "Nothing was tested yet: --max-minutes ran out first. Run this again to go on, or give it more time."
-        )
-    if erred and (not store.count("passes > 0") or store.count("stop = 'error'")):
-        cause = f"the search failed on every seed{why}. Mend that, then run this again"
-    elif not store.count("passes > 0"):
-        cause = "the model got every row wrong. Check the labels and --label-map, or give --no-label"
-    else:
-        cause = "no operator had an edit for these texts. Check --operator, --protect and --helper-language"
-    raise RunError(f"Nothing was tested: {cause}.")

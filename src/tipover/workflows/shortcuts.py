@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from itertools import islice
 
-from tipover.analysis.failures import as_failure, ranked_flips
+from tipover.analysis.failures import as_failure
 from tipover.analysis.findings import STEP
 from tipover.analysis.shortcuts.helpers import Helpers
 from tipover.analysis.shortcuts.probe import Prober
@@ -15,8 +15,8 @@ from tipover.core.events import Progress
 from tipover.core.options import build
 from tipover.engine.options import SearchOptions
 from tipover.engine.plan import Plan
-from tipover.engine.results import Chunk, Spent
-from tipover.engine.store import Store
+from tipover.engine.results import Spent
+from tipover.engine.store import Rows, Store
 from tipover.language.toolkit import Toolkit
 from tipover.runtime.clock import Stopwatch
 from tipover.verify.options import GateOptions
@@ -36,16 +36,16 @@ def analyse(
     store: Store, plan: Plan, toolkit: Toolkit, options: Mapping[str, object], progress: Progress, *, finished: bool
 ) -> None:
     """The result depends on what is stored alone. It replaces that of a shorter search, with its queries and time."""
-    searched = int(store.query("SELECT total(queries) FROM rows").fetchone()[0])
+    searched = store.search_queries()
     basis = {"searched": searched, "finished": finished, "wanted": _wanted(options)}
     if store.get("probing", {}).get("basis") in (basis, basis | {"wanted": True}):
         return
     watch = Stopwatch()
-    distinct = {case.seed.model_input(): case for case in store.cases("prediction IS NOT NULL", limit=4 * MOST_ROWS)}
+    distinct = {case.seed.model_input(): case for case in store.cases(Rows.ANSWERED, limit=4 * MOST_ROWS)}
     cases = list(islice(distinct.values(), MOST_ROWS))
     language = Counter(case.language for case in cases).most_common(1)[0][0]
     helpers, prober = _helpers(plan, toolkit, options, language), Prober(plan.classifier, plan.run_seed, language)
-    failures = ((as_failure(case, trial), case.language) for case, trial in ranked_flips(store, "reported"))
+    failures = ((as_failure(case, trial), case.language) for case, trial in store.reported())
     profile = profile_words(failures, helpers)
     # A scan that ran out of time gets no floor, which could take far longer than it was given.
     allowance = max(int(searched * _SHARE), _FEWEST_QUERIES * finished)
@@ -56,9 +56,8 @@ def analyse(
     }
     skipped = next((reason for reason, holds in reasons.items() if holds), None)
     shortcuts = [] if skipped else find_shortcuts(cases, prober, helpers, allowance, progress)
-    store.query("DELETE FROM steps WHERE step = ?", STEP)
-    store.save(
-        Chunk([], [Spent(STEP, watch.seconds, watch.cpu_seconds)]),
+    store.replace_step(
+        Spent(STEP, watch.seconds, watch.cpu_seconds),
         shortcuts=[asdict(shortcut) for shortcut in shortcuts],
         word_profile=asdict(profile),
         probing={"basis": basis, "queries": prober.queries, "skipped": skipped},

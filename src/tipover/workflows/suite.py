@@ -4,22 +4,29 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tipover.analysis.failures import read_failures
-from tipover.analysis.suite import case_of, read_suite, write_suite
+from tipover.analysis.suite import CONTROL, SuiteCase, case_of, control_of, read_suite, write_suite
 from tipover.analysis.verdicts import read_verdicts
 from tipover.core.events import log
+from tipover.data.cells import label_key
 from tipover.engine import kinds
-from tipover.engine.store import open_store
+from tipover.engine.store import Reader, Rows, open_store
 from tipover.workflows.outputs import PathName, check_outputs, named_file
 from tipover.workflows.run import Run
+
+_CONTROLS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class SuiteChange:
-    """How many `cases` the suite has now, and how many were just added, or removed as rejected."""
+    """How many `cases` the suite has now, and how many were just added, or removed as rejected.
+
+    `controls` of the cases are unedited rows, which are there because all the others have one label.
+    """
 
     cases: int
     added: int
     removed: int
+    controls: int = 0
 
 
 def make_suite(run: Run | PathName, out: PathName) -> SuiteChange:
@@ -30,6 +37,7 @@ def make_suite(run: Run | PathName, out: PathName) -> SuiteChange:
     # From the store, as a Run that was read before a review would still list the rejected failures.
     with open_store(run.folder if isinstance(run, Run) else Path(run).expanduser()) as store:
         found, verdicts = list(map(case_of, read_failures(store))), read_verdicts(store)
+        spare = _surest_rows(store)
     path = Path(out).expanduser()
     # Reading comes first, since it can tell which line of a suite is damaged.
     before = {case.id: case for case in read_suite(path)} if path.is_file() else {}
@@ -39,7 +47,25 @@ def make_suite(run: Run | PathName, out: PathName) -> SuiteChange:
     for case in found:
         if case.inputs not in texts:
             cases.setdefault(case.id, case)
+    cases = _with_controls(cases, spare)
     if not cases:
         log.warning("The run has no failures, so the suite is empty. `tipover replay` refuses an empty suite.")
     write_suite(path, cases.values())
-    return SuiteChange(len(cases), len(cases.keys() - before.keys()), len(before.keys() - cases.keys()))
+    controls = sum(case.relation == CONTROL for case in cases.values())
+    return SuiteChange(len(cases), len(cases.keys() - before.keys()), len(before.keys() - cases.keys()), controls)
+
+
+def _surest_rows(store: Reader) -> list[SuiteCase]:
+    """Rows that the model gets right, the surest first, since a later model should get those right too."""
+    right = [case for case in store.cases(Rows.ANSWERED) if case.expected == case.prediction.label]
+    right.sort(key=lambda case: (-round(case.prediction.margin, 1), len(case.seed.text), case.seed.text))
+    return [control_of(case.seed, case.prediction.label) for case in right]
+
+
+def _with_controls(cases: dict[str, SuiteCase], spare: list[SuiteCase]) -> dict[str, SuiteCase]:
+    """A suite with one label would be passed by a model that always gives it."""
+    if all(case.relation == CONTROL for case in cases.values()):
+        return {}
+    labels = {label_key(case.label) for case in cases.values()}
+    others = [case for case in spare if label_key(case.label) not in labels] if len(labels) == 1 else []
+    return cases | {case.id: case for case in others[:_CONTROLS]}

@@ -101,7 +101,7 @@ def test_the_files_and_the_count_of_queries(reviews, reader):
     assert 0 < summary["shortcuts"]["cpu_seconds"] < summary["cpu_seconds"]
 
 
-def test_resuming_gives_the_same_and_asks_nothing_twice(reviews, reader, tmp_path):
+def test_resuming_gives_the_same_and_searches_nothing_twice(reviews, reader, tmp_path):
     rows, model = reviews(cue="zorblat"), reader("zorblat")
     whole = scan(model, rows)
     short = scan(model, rows, tmp_path, max_minutes=1e-9)
@@ -112,7 +112,8 @@ def test_resuming_gives_the_same_and_asks_nothing_twice(reviews, reader, tmp_pat
     assert (resumed.shortcuts, resumed.summary["queries"]) == (whole.shortcuts, whole.summary["queries"])
     before = model.queries
     assert scan(model, rows, tmp_path).shortcuts == whole.shortcuts
-    assert model.queries - before <= 2
+    # Only a sample of the stored answers is asked again.
+    assert model.queries - before <= 402
 
 
 def test_an_interrupt_while_probing_loses_nothing(reviews, reader, tmp_path):
@@ -156,7 +157,8 @@ def test_findings_share_out_the_failures_and_the_profile_counts_their_words(revi
     run = scan(reader("Newsdesk:"), rows, shortcuts=shortcuts)
     with open_store(run.folder) as store:
         findings, profile = read_findings(store, run.failures), read_word_profile(store)
-    assert sorted(i for finding in findings for i in finding.failures) == sorted({f.id for f in run.failures})
+    by_relation = [i for finding in findings if finding.kind == "relation" for i in finding.failures]
+    assert sorted(by_relation) == sorted({f.id for f in run.failures})
     tagged = next(finding for finding in findings if "newsdesk" in finding.title.lower())
     assert tagged.kind == ("shortcut" if shortcuts else "word")
     assert set(tagged.failures) == {failure.id for failure in run.failures if "Newsdesk" in failure.words}

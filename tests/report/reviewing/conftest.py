@@ -42,16 +42,16 @@ class Runs:
     def __init__(self, root):
         self.root = root
 
-    def make(self, flips, name="run", model="the-model", preset="default", waiting=0, **stored):
+    def make(self, flips, name="run", model="the-model", preset="default", waiting=0, operators=(), **stored):
         folder = self.root / name
         folder.mkdir(parents=True)
         cases = [_case(row, **one) for row, one in enumerate(flips)]
-        unreached = [Case(Seed(len(cases) + row, "not yet")) for row in range(waiting)]
+        unreached = [Case(Seed(len(cases) + row, f"not yet {row}")) for row in range(waiting)]
         about = {
             "data": {"name": "dev.csv", "total_rows": len(cases) + waiting, "description": []},
-            "models": {"classifier": {"name": model}},
+            "models": {"classifier": {"name": model, "labels": ["bad", "good"]}},
             "settings": {"preset": preset},
-            "operators": sorted({one["operator"] for one in flips}),
+            "operators": operators or sorted({one["operator"] for one in flips}),
             "passes": 1,
         }
         with open_store(folder, create=True) as store:
@@ -78,7 +78,9 @@ class Runs:
             for row, operator in product(range(rows), ("llm-ablate", "delete")):
                 passed = row < (rows - number if (explainer, operator) == ("occlusion", "llm-ablate") else 1)
                 scores = {"entailment": 0.9 if passed else 0.01, "loss_shift": row / rows}
-                flips.append(flip(f"text {row}", f"{operator} {row}", operator, passed=passed, scores=scores))
+                flips.append(
+                    flip(f"text {row} for {operator}", f"{operator} {row}", operator, passed=passed, scores=scores)
+                )
             with open_store(
                 self.make(flips, scan_folder(folder, "reviews", model, explainer), preset="paper")
             ) as store:

@@ -47,12 +47,12 @@ def test_a_run_that_tested_nothing_does_not_look_robust(runs):
 
 def test_no_failures_is_told_with_its_interval(runs):
     text = words_of(runs.make([runs.flip(f"I like {n}", f"I hate {n}", passed=False) for n in range(10)]))
-    assert "No failure was found 0 of 10 seeds break. The 95% interval reaches 28%" in text
+    assert "No failure, but the gate refused 10 flips 0 of 10 seeds break. The 95% interval reaches 28%" in text
     assert "10 the meaning changed" in text
 
 
 def test_an_operator_that_made_no_variant_counts_as_not_tested(runs):
-    text = words_of(runs.small(about={"operators": ["typo", "swap-name"], "passes": 1}))
+    text = words_of(runs.small(operators=["typo", "swap-name"]))
     assert "swap-name: no edit of this kind was made for these texts Edits other than typo A seed" in text
 
 

@@ -1,10 +1,11 @@
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import tipover
-from tipover.engine.store import open_store
 
 STORED = Path(__file__).with_name("stored")
 
@@ -61,12 +62,11 @@ def test_verdicts_outlast_resuming(tmp_path, verdict_file):
     before, rejected = len(run.failures), run.failures[0]
     assert (run.folder / "report.html").is_file()
     tipover.import_review(run, verdict_file({rejected.id: "rejected"}))
-    with open_store(run.folder) as store:
+    with closing(sqlite3.connect(run.folder / "run.sqlite")) as connection, connection:
         # As if the scan had stopped before this seed's last pass.
         for table in ("flips", "tallies"):
-            store.query(f"DELETE FROM {table} WHERE row = ?", rejected.row)
-        store.query("UPDATE rows SET passes = 0, queries = 1 WHERE row = ?", rejected.row)
-        store.put()
+            connection.execute(f"DELETE FROM {table} WHERE row = ?", [rejected.row])
+        connection.execute("UPDATE rows SET passes = 0, queries = 1 WHERE row = ?", [rejected.row])
     resumed = tipover.scan(model, rows, **options)
     assert (resumed.summary["failures"], resumed.summary["review"]["rejected"]) == (before - 1, 1)
     assert rejected.id not in {failure.id for failure in resumed.failures}

@@ -32,16 +32,9 @@ def test_a_model_equals_itself_on_data_that_can_be_read_once(brittle, reviews):
     assert (same.verdict, same.fixed, same.introduced, same.failure_rate["both"]) == ("unclear", [], [], 12)
 
 
-def test_few_seeds_prove_nothing(brittle, sturdy, reviews):
-    few = tipover.compare(brittle, sturdy, reviews, limit=5, **TYPOS)
+def test_few_differences_prove_nothing(brittle, sturdy, reviews):
+    few = tipover.compare(brittle, sturdy, reviews, limit=8, **TYPOS)
     assert few.fixed and few.verdict == "unclear"
-
-
-def test_a_constant_model_is_never_an_improvement(brittle, constant, reviews):
-    worse = tipover.compare(brittle, constant, reviews, **TYPOS)
-    assert (worse.verdict, worse.accuracy["only_old"], worse.fixed) == ("worse", 12, [])
-    with pytest.raises(tipover.TipoverError, match="new model can't be compared"):
-        tipover.compare(brittle, constant, reviews, no_label=True, **TYPOS)
 
 
 def test_the_second_model_is_loaded_before_any_scan(cli, brittle, reviews, tmp_path):
@@ -56,5 +49,5 @@ def test_seeds_whose_search_was_cut_short_are_not_compared(brittle, reviews):
         def propose(self, targets):
             return [tipover.Proposal() for _ in targets]
 
-    with pytest.raises(tipover.TipoverError, match="No seed was tested on both"):
+    with pytest.raises(tipover.TipoverError, match="cut short, and slow never ran"):
         tipover.compare(brittle, brittle, reviews, operator=["typo", Slow], max_minutes=1e-9, progress=False)

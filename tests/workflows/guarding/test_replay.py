@@ -72,14 +72,13 @@ def test_label_sets(write_suite):
     assert [outcome.status for outcome in result.outcomes] == ["passed", "failed", "passed"]
 
 
-def test_a_case_with_no_answer_is_an_error(cli, suite, tmp_path):
+def test_no_answer_is_a_wrong_answer(cli, suite, tmp_path):
     (tmp_path / "m.py").write_text("def model(texts):\n    return [['positive'][t.count('terrible')] for t in texts]")
     model, report = f"py:{tmp_path / 'm.py'}:model", tmp_path / "junit.xml"
     result = cli("replay", model, suite, "--junit", report)
-    assert result.status == 2 and "2 of 3 cases pass. No answer: 1." in result.out
-    assert len(ElementTree.parse(report).findall(".//error")) == 1
-    assert cli("replay", model, suite, "--baseline", tmp_path / "b.json", "--update-baseline").status == 2
-    assert not (tmp_path / "b.json").exists()
+    assert result.status == 1 and "2 of 3 cases pass. Failures: 1. No answer: 1." in result.out
+    [failure] = ElementTree.parse(report).findall(".//failure")
+    assert "IndexError" in failure.get("message")
 
 
 def test_junit_counts_and_names(write_suite, brittle, tmp_path):

@@ -18,8 +18,8 @@ def lines(path):
 def test_a_suite_holds_each_failure_once(cli, run, tmp_path):
     path = tmp_path / "suite.jsonl"
     assert cli("suite", run.folder, "--out", path).status == 0
-    first = path.read_bytes()
-    assert sorted((c["id"], c["original"], c["variant"], c["label"]) for c in lines(path)) == sorted(
+    first, failures = path.read_bytes(), [case for case in lines(path) if case["relation"] != "control"]
+    assert sorted((c["id"], c["original"], c["variant"], c["label"]) for c in failures) == sorted(
         (f.id, f.original, f.variant, f.label) for f in run.failures
     )
     again = cli("suite", run.folder, "--out", path)
@@ -31,7 +31,8 @@ def test_the_file_does_not_depend_on_the_order_of_runs(run, brittle, reviews, tm
     other = tipover.scan(brittle, reviews, operator=["typo"], seed=5, progress=False)
     for name, runs in {"a": (run, other), "b": (other, run)}.items():
         changes = [tipover.make_suite(each, tmp_path / name) for each in runs]
-    assert 0 < changes[1].added < changes[1].cases == len({f.id for each in runs for f in each.failures})
+    found = {f.id for each in runs for f in each.failures}
+    assert 0 < changes[1].added < changes[1].cases - changes[1].controls == len(found)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 

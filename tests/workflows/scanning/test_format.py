@@ -11,7 +11,7 @@ import pytest
 
 import tipover
 from tests.workflows.scanning.toys import Reviewer, Shout, reviews, scan, summary_of
-from tipover.engine.store import FORMAT_VERSION, open_store
+from tipover.engine.store import FORMAT_VERSION, Rows, open_store
 
 SAMPLE = Path(__file__).parent / "samples/run-1"
 _OF_VARIANTS = ("success_before_gate", "success_after_gate")
@@ -47,7 +47,7 @@ def test_a_run_of_format_1_opens_whole_and_writes_the_same_files(old):
 def test_a_run_that_has_its_cheap_operators_in_one_pass_goes_on_with_nothing_lost_or_doubled(tmp_path):
     def stored():
         with open_store(tmp_path) as store:
-            return {case.seed.row: case for case in store.cases("passes > 0")}
+            return {case.seed.row: case for case in store.cases(Rows.SEARCHED)}
 
     shutil.copy(SAMPLE.with_name("run-1-unfinished") / "run.sqlite", tmp_path)
     before = stored()

@@ -45,7 +45,8 @@ def test_a_scan_that_is_killed_or_fills_the_disk_at_any_moment_resumes(tmp_path,
         assert not list((tmp_path / name).glob(".*.partial"))
         asked[name] = len(model.asked)
     *left, first_page, later_page = asked.values()
-    assert left == sorted(left, reverse=True) and len(set(left)) > 4 and left[-2:] == [2, 2]
+    # A finished scan is only asked a sample of its stored texts again.
+    assert left[0] == max(left) and len(set(left)) > 4 and left[-2] == left[-1] < 0.11 * unbroken.queries
     assert later_page < first_page == unbroken.queries
 
 

@@ -49,8 +49,9 @@ def test_resuming_asks_only_what_is_left(tmp_path, unbroken):
     assert summary["failures"] and not summary["complete"] and "cut short" in summary["notices"][0]
     scan(rest := Reviewer(), unbroken.rows, tmp_path)
     scan(again := Reviewer(), unbroken.rows, tmp_path)
-    # Each call also asks two texts, to tell that it has the same model.
-    assert (len(rest.asked), len(again.asked)) == (unbroken.queries - summary["queries"], 2)
+    # Each call also asks a sample of the stored texts again, to tell that it has the same model.
+    assert 2 < len(again.asked) < 0.11 * unbroken.queries
+    assert 0 < len(rest.asked) - (unbroken.queries - summary["queries"]) <= len(again.asked)
 
 
 def test_a_torn_output_is_written_again(tmp_path, unbroken):
@@ -118,7 +119,7 @@ def test_a_disk_that_fills_during_the_outputs_leaves_none_half_written(tmp_path,
     assert_whole(tmp_path)
     assert not list(tmp_path.glob(".*.partial"))
     scan(again := Reviewer(), unbroken.rows, tmp_path)
-    assert outcome(tmp_path) == unbroken.outcome and len(again.asked) == 2
+    assert outcome(tmp_path) == unbroken.outcome and len(again.asked) < 0.11 * unbroken.queries
 
 
 class Contrary(Reviewer):
@@ -153,7 +154,8 @@ def test_options_that_shape_no_result_may_change(tmp_path, unbroken):
         scan(interrupted_after(unbroken.queries * 0.9), unbroken.rows, tmp_path)
     changed = {"max_minutes": 90, "threads": 1, "device": "cpu", "max_failure_rate": 1, "budget": 200, "timeout": 5}
     scan(Reviewer(), unbroken.rows, tmp_path, **changed)
-    assert outcome(tmp_path) == unbroken.outcome
+    *files, summary = outcome(tmp_path)
+    assert [*files, summary | {"verdict": None}] == unbroken.outcome
 
 
 def test_a_wrong_label_map_can_be_mended_in_the_same_folder(tmp_path):

@@ -31,7 +31,6 @@ def test_empty_rows_are_counted_and_a_single_word_is_a_seed(tmp_path):
     [
         ("??? ÷ !!!", Reviewer(), "no_words"),
         ("A lovely ÷ chair", refusing("÷"), "model_error"),
-        ("A lovely teapot", refusing("A teapot"), "search_error"),
         (
             "A lovely teapot",
             lambda texts: [None if "teapot" in t else Reviewer()([t])[0] for t in texts],
@@ -46,6 +45,32 @@ def test_one_bad_row_gets_its_reason_and_the_others_finish(tmp_path, text, model
     assert (summary["rows"], summary["seeds"], summary["skipped"]) == (10, 9, {reason: 1})
     assert summary["complete"] and run.failures
     assert any("met an error: 1" in notice for notice in summary["notices"]) == reason.endswith("_error")
+
+
+class Clumsy(Shout):
+    needs_triggers = False
+
+    def moves(self, target):
+        if "teapot" in target.text:
+            raise ValueError("no such token")
+        return super().moves(target)
+
+
+class Last(Shout):
+    name, needs_triggers = "last", False
+
+
+@pytest.mark.parametrize("turn", [{"leads": True, "costly": False}, {"costly": False}])
+def test_a_row_on_which_an_operator_raises_is_no_survivor_whatever_pass_follows(tmp_path, turn):
+    clumsy = type("Clumsy", (Clumsy,), turn)()
+    scan(Reviewer(), [*NINE, ("A flimsy teapot", "bad")], tmp_path, operator=["typo", clumsy, Last()])
+    summary = summary_of(tmp_path)
+    assert (summary["complete"], summary["seeds"], summary["skipped"]) == (True, 9, {"search_error": 1})
+
+
+def test_a_model_that_raises_when_a_word_is_taken_out_is_still_searched():
+    run = scan(refusing("A teapot"), [("A lovely teapot", "good"), *NINE])
+    assert not run.summary["skipped"] and any(failure.row == 0 for failure in run.failures)
 
 
 def test_a_text_without_spaces_is_edited_in_its_parts():
@@ -124,13 +149,13 @@ def test_a_model_that_fails_on_everything_is_an_error_until_it_is_mended(tmp_pat
     [
         ([("so it is", "bad"), ("it is so", "bad")], "no operator had an edit"),
         ([("A flimsy chair", "good")], "got every row wrong"),
-        ([("A lovely teapot", "good")], r"search failed on every seed \(ValueError: no such token\)"),
+        ([("A lovely teapot", "good")], "search failed on every seed.*ValueError: no such token"),
     ],
 )
 def test_a_run_that_tests_nothing_is_an_error_and_leaves_its_folder_free(tmp_path, rows, cause):
     for _ in range(2):
         with pytest.raises(RunError, match=f"Nothing was tested.*{cause}"):
-            scan(refusing("A teapot"), rows, tmp_path, operator=["typo"])
+            scan(Reviewer(), rows, tmp_path, operator=[Clumsy() if "teapot" in rows[0][0] else "typo"])
     assert summary_of(tmp_path)["failure_rate"]["rate"] is None
     assert_reads_as_untested(tmp_path)
     assert scan(Reviewer(), rows, tmp_path, no_label=True).summary["variants"]
@@ -166,10 +191,9 @@ def test_rows_lost_to_a_passing_fault_are_tried_again_and_no_others(tmp_path, un
             raise ConnectionError("try later")
 
     model = Reviewer(hiccup)
-    assert any("met an error" in notice for notice in scan(model, unbroken.rows, tmp_path).summary["notices"])
-    scan(mended := Reviewer(), unbroken.rows, tmp_path)
-    assert outcome(tmp_path) == unbroken.outcome
-    assert len(mended.asked) < unbroken.queries / 2
+    scan(model, unbroken.rows, tmp_path)
+    assert len(failed) == 20 and outcome(tmp_path) == unbroken.outcome
+    assert len(model.asked) < unbroken.queries * 1.5
 
 
 def test_a_model_that_dies_on_the_way_is_an_error_and_loses_nothing(tmp_path, unbroken):
@@ -178,7 +202,7 @@ def test_a_model_that_dies_on_the_way_is_an_error_and_loses_nothing(tmp_path, un
             raise RuntimeError("device-side assert")
 
     model = Reviewer(die)
-    with pytest.raises(RunError, match=r"rows met an error \(RuntimeError: device-side assert\)"):
+    with pytest.raises(ModelError, match=r"stopped answering \(RuntimeError: device-side assert\)"):
         scan(model, unbroken.rows, tmp_path)
     assert summary_of(tmp_path)["failures"]
     scan(Reviewer(), unbroken.rows, tmp_path)

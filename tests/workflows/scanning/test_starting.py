@@ -7,6 +7,7 @@ from tests.models.tiny import make
 from tests.workflows.scanning.toys import Reviewer, Shout, reviews, scan
 from tipover.core.errors import DataError
 from tipover.engine import driver
+from tipover.engine.store import open_store
 
 
 def test_the_first_failure_is_shown_before_most_rows_are_asked_about(monkeypatch, capsys):
@@ -43,5 +44,7 @@ def test_a_long_text_gets_fewer_queries_from_a_model_that_pays_by_the_token():
     queries = {}
     for tokens in (64, 512):
         model = make("bert", max_position_embeddings=tokens)
-        queries[tokens] = scan(model, [text], **options).summary["queries"]
+        run = scan(model, [text], **options)
+        with open_store(run.folder) as store:
+            queries[tokens] = store.search_queries()
     assert 5 < queries[512] <= 30 < queries[64] <= 100

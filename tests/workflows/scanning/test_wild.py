@@ -9,10 +9,10 @@ from tests.workflows.scanning.toys import summary_of
 
 
 @pytest.mark.parametrize(
-    ("trained_on", "scanned", "columns", "classes"),
-    [("banking77_train.csv", "banking77_test.csv", (0, 1), 77), ("sms_spam.csv", "sms_spam.csv", (1, 0), 2)],
+    ("trained_on", "scanned", "columns", "classes", "rows_scanned"),
+    [("banking77_train.csv", "banking77_test.csv", (0, 1), 77, 60), ("sms_spam.csv", "sms_spam.csv", (1, 0), 2, 300)],
 )
-def test_a_file_scans_as_it_is(shared, cli, tmp_path, trained_on, scanned, columns, classes):
+def test_a_file_scans_as_it_is(shared, cli, tmp_path, trained_on, scanned, columns, classes, rows_scanned):
     import joblib
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.naive_bayes import MultinomialNB
@@ -24,12 +24,24 @@ def test_a_file_scans_as_it_is(shared, cli, tmp_path, trained_on, scanned, colum
     model = make_pipeline(CountVectorizer(), MultinomialNB(alpha=0.1)).fit(*([r[i] for r in rows] for i in columns))
     joblib.dump(model, tmp_path / "model.joblib")
     result = cli(
-        "scan", tmp_path / "model.joblib", wild / scanned, "--limit", 60, "--operator", "typo", "--out", tmp_path
+        "scan",
+        tmp_path / "model.joblib",
+        wild / scanned,
+        "--limit",
+        rows_scanned,
+        "--operator",
+        "typo",
+        "--out",
+        tmp_path,
     )
     assert result.status == 0, result.err
     summary, failures = summary_of(tmp_path), tipover.load_run(tmp_path).failures
-    assert (summary["rows"], len(summary["models"]["classifier"]["labels"])) == (60, classes)
-    assert summary["accuracy"]["rate"] > 0.7 and set(summary["skipped"]) <= {"misclassified"}
-    assert failures or classes == 2
+    assert (summary["rows"], len(summary["models"]["classifier"]["labels"])) == (rows_scanned, classes)
+    assert summary["accuracy"]["rate"] > 0.7 and set(summary["skipped"]) <= {
+        "misclassified",
+        "hardly_tested",
+        "duplicate",
+    }
+    assert summary["seeds"] > 40 and failures
     for failure in failures:
         assert [*model.predict([failure.original, failure.variant])] == [failure.label, failure.variant_prediction]

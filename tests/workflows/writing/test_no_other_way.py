@@ -23,7 +23,7 @@ ALLOWED = {
     ("cli/pipes.py", "os.open"): "the null device",
     ("cli/pipes.py", "io.FileIO"): "the standard streams",
     ("cli/pipes.py", "BufferedWriter"): "the standard streams",
-    ("engine/store.py", "sqlite3.connect"): "refuses a database that is no run",
+    ("engine/store/file.py", "sqlite3.connect"): "refuses a database that is no run",
     ("language/llm/cache.py", "sqlite3.connect"): "adds to tipover's own cache",
     ("language/llm/cache.py", "touch"): "makes that cache",
     ("report/extra_rows.py", "pyarrow.parquet.write_table"): "into the guard's draft",

@@ -19,7 +19,8 @@ def mode(path):
 def rewrite():
     """Two cases come back into the suite."""
     lines = Path("suite.jsonl").read_text().splitlines(keepends=True)
-    Path("suite.jsonl").write_text("".join(lines[2:]))
+    lost = [line for line in lines if '"control"' not in line][:2]
+    Path("suite.jsonl").write_text("".join(line for line in lines if line not in lost))
     assert tipover.make_suite("run", "suite.jsonl").added == 2
     tipover.write_report("run")
     return "".join(lines)

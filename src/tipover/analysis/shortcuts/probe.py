@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from tipover.analysis.shortcuts.controls import control_cue, control_spans
 from tipover.analysis.shortcuts.cues import find_cue, insert_cue, removable, remove_spans
 from tipover.analysis.shortcuts.records import Cue, Effect, Example, Test
+from tipover.core.answers import ask
 from tipover.core.classifier import LABEL_JOINER, NO_LABELS, Classifier
 from tipover.core.edits import Edit, apply_edits
-from tipover.core.errors import TipoverError
-from tipover.core.events import log
 from tipover.core.hashing import stable_random
 from tipover.core.records import Answer, ModelInput, Seed
 from tipover.core.words import has_words
@@ -95,15 +94,7 @@ class Prober:
     ) -> list[Answer | None]:
         """None for a text that the model can't answer."""
         self.queries += len(inputs)
-        try:
-            return list(self._classifier.answer(inputs, expected, exact=exact))
-        except TipoverError:
-            raise
-        except Exception as error:
-            if len(inputs) == 1:
-                log.debug("A probe got no answer", exc_info=error)
-                return [None]
-            return [self.ask([x], expected and expected[i : i + 1], exact=exact)[0] for i, x in enumerate(inputs)]
+        return [None if answer.error else answer for answer in ask(self._classifier, inputs, expected, exact=exact)]
 
     def _insertions(self, cue: Cue, rows: Sequence[Row], count: int) -> list[Pair]:
         pairs: list[Pair] = []
@@ -158,7 +149,9 @@ class Prober:
                 hits, control_hits = hits + moved(answer), control_hits + moved(control)
                 if moved(answer) and not moved(control):
                     examples.append(_example(test, pair, answer))
-        examples.sort(key=lambda e: (len(e.original) // 200, -round(min(e.confidence, e.variant_confidence), 2)))
+        examples.sort(
+            key=lambda e: (len(e.original) // 200, -round(min(e.confidence or 1, e.variant_confidence or 1), 2))
+        )
         return replace(judge(test, leads, hits, control_hits, tests), examples=tuple(examples[:_EXAMPLES]))
 
 
@@ -184,5 +177,5 @@ def judge(test: Test, leads: Sequence[float], hits: int, control_hits: int, test
 
 def _example(test: Test, pair: Pair, after: Answer) -> Example:
     seed, before = pair.row.seed, pair.row.answer
-    confidences = round(before.confidence, 4), round(after.confidence, 4)
-    return Example(test, seed.row, seed.text, pair.edits, before.label, after.label, *confidences)
+    confidences = [answer.confidence and round(answer.confidence, 4) for answer in (before, after)]
+    return Example(test, seed.row, seed.text, pair.edits, before.label, after.label, confidences[0], confidences[1])

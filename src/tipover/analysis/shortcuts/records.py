@@ -34,8 +34,8 @@ class Example:
     edits: tuple[Edit, ...]
     prediction: str
     variant_prediction: str
-    confidence: float
-    variant_confidence: float
+    confidence: float | None
+    variant_confidence: float | None
 
     @property
     def variant(self) -> str:

@@ -1,15 +1,15 @@
 """The failures that a report lists, and its findings."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from tipover.analysis.failures import as_failure, ranked_flips
+from tipover.analysis.failures import as_failure
 from tipover.analysis.findings import Finding, read_findings
 from tipover.analysis.shortcuts.records import Example
 from tipover.analysis.verdicts import read_verdicts
 from tipover.core.records import Attribution, Failure
-from tipover.engine.store import Store
+from tipover.engine.store import Reader
 from tipover.report.html.diff import clipped, diff_pieces
 
 #: One failure as the page's script and the macro `flip` take it.
@@ -24,31 +24,44 @@ _SHOWN_APART = ("confidence", "variant_confidence", "severity")
 
 @dataclass(slots=True)
 class Listing:
-    """`cards` include rejected failures, so that a verdict can be taken back. Each finding has an example or None."""
+    """`cards` include rejected failures, so that a verdict can be taken back. Each finding has an example or None.
 
+    Findings count all failures, listed or not, if the listing is `whole`.
+    """
+
+    whole: bool = True
     cards: list[Card] = field(default_factory=list)
     findings: list[tuple[Finding, Card | None]] = field(default_factory=list)
 
 
-def read_listing(store: Store, most: int) -> Listing:
+def read_listing(store: Reader, most: int) -> Listing:
     verdicts, listing = read_verdicts(store), Listing()
     standing: dict[str, Failure] = {}
-    for failure, attribution in _most_convincing(store, most):
-        listing.cards.append(_card(failure, attribution) | {"verdict": verdicts.get(failure.id)})
+    characters = 0
+    for case, trial in store.reported():
+        if (characters := characters + 2 * len(case.seed.text) + len(case.seed.partner or "")) > _MOST_CHARACTERS:
+            listing.whole = False
+            break
+        failure = as_failure(case, trial)
+        if len(listing.cards) < most:
+            listing.cards.append(_card(failure, case.attribution) | {"verdict": verdicts.get(failure.id)})
         if verdicts.get(failure.id) != "rejected":
             standing.setdefault(failure.id, failure)
-    finding_of: dict[str, int] = {}
+    findings_of, shown = defaultdict(list), set[str]()
     for number, finding in enumerate(_in_order(read_findings(store, standing.values()))):
-        finding_of |= dict.fromkeys(finding.failures, number)
+        for key in finding.failures:
+            findings_of[key].append(number)
         example = None
         if finding.failures:
-            failure = standing[min(finding.failures, key=lambda key: verdicts.get(key) != "confirmed")]
+            # Findings overlap, and each should show a failure of its own.
+            failure = standing[min(finding.failures, key=lambda key: (key in shown, verdicts.get(key) != "confirmed"))]
+            shown.add(failure.id)
             example = _flip(failure, store.case(failure.row).attribution, _REACH_IN_EXAMPLES)
         elif finding.shortcut and finding.shortcut.examples:
             example = example_card(finding.shortcut.examples[0])
         listing.findings.append((finding, example))
     for card in listing.cards:
-        card["finding"] = finding_of.get(card["id"])
+        card["findings"] = findings_of[card["id"]]
     return listing
 
 
@@ -70,25 +83,22 @@ def _in_order(findings: list[Finding]) -> list[Finding]:
     return findings[:_MOST_FINDINGS]
 
 
-def _most_convincing(store: Store, most: int) -> Iterator[tuple[Failure, Attribution | None]]:
-    characters = 0
-    for count, (case, trial) in enumerate(ranked_flips(store, "reported")):
-        if count == most or characters > _MOST_CHARACTERS:
-            return
-        characters += 2 * len(case.seed.text) + len(case.seed.partner or "")
-        yield as_failure(case, trial), case.attribution
-
-
 def _card(failure: Failure, attribution: Attribution | None) -> Card:
     about = {name: getattr(failure, name) for name in ("id", "row", "relation", "operator")}
     scores = {name: round(value, 2) for name, value in failure.scores.items() if name not in _SHOWN_APART}
     partner = {} if failure.partner is None else {"partner": clipped(failure.partner)}
-    return about | partner | {"scores": scores} | _flip(failure, attribution, 240)
+    return (
+        about
+        | partner
+        | ({"error": failure.error} if failure.error else {})
+        | {"scores": scores}
+        | _flip(failure, attribution, 240)
+    )
 
 
 def _flip(failure: Failure, attribution: Attribution | None, reach: int) -> Card:
     return {
-        "before": [failure.prediction, failure.scores["confidence"]],
-        "after": [failure.variant_prediction, failure.scores["variant_confidence"]],
+        "before": [failure.prediction, failure.scores.get("confidence")],
+        "after": [failure.variant_prediction, failure.scores.get("variant_confidence")],
         "pieces": diff_pieces(failure.original, failure.edits, attribution, reach),
     }

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tipover.data.source import counted, shorten
+from tipover.report.figures import percent
 
 _NOTEBOOK_HEIGHT = 720
 
@@ -25,16 +26,6 @@ def framed(page: str, title: str) -> str:
     """For a notebook: the frame keeps the page's styles and keys apart from the notebook's."""
     frame = '<iframe title="{}" sandbox="allow-scripts allow-downloads" width="100%" height="{}" srcdoc="{}"></iframe>'
     return str(Markup(frame).format(title, _NOTEBOOK_HEIGHT, page))
-
-
-def percent(rate: float | None, digits: int = 0) -> str:
-    """Never rounds something to nothing, or almost all to all."""
-    if rate is None:
-        return "–"
-    step = 10.0 ** -(digits + 2)
-    if 0 < rate < step / 2:
-        return f"<{step:.{digits}%}"
-    return f">{1 - step:.{digits}%}" if 1 - step / 2 <= rate < 1 else f"{rate:.{digits}%}"
 
 
 @cache

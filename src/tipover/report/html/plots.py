@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tipover.report.html.page import percent
+from tipover.report.figures import percent
 
 
 @dataclass(frozen=True, slots=True)

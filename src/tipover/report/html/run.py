@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tipover.analysis.findings import read_shortcuts
+from tipover.analysis.notices import caveats
 from tipover.core.hashing import stable_hash
 from tipover.engine.store import Store
 from tipover.report.documents import VerdictFile
@@ -18,10 +19,12 @@ _WHY_SKIPPED = {
     "not_reached": "the scan did not reach",
     "empty": "with no text",
     "no_words": "with no words",
-    "duplicate": "that repeat an earlier row",
+    "duplicate": "with another row’s text",
     "too_long": "too long to read",
     "bad_encoding": "with damaged characters",
     "model_error": "the model gave no answer for",
+    "hardly_tested": "with next to no variant that counts",
+    "unsteady": "where a flip can’t be told from the model’s noise",
     "search_error": "where the search met an error",
 }
 
@@ -33,6 +36,7 @@ def run_page(store: Store, summary: dict[str, Any], most: int = MOST_FAILURES) -
         "run.html",
         summary=summary,
         listing=listing,
+        caveats=caveats(summary),
         unlisted=summary["failures"] + summary["review"]["rejected"] - len(listing.cards),
         untested=[(count, _why_skipped(reason)) for reason, count in summary["skipped"].items()],
         shortcuts=[(shortcut, [*map(example_card, shortcut.examples[:2])]) for shortcut in read_shortcuts(store)],

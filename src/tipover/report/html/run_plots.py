@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from tipover.analysis.census import take_census
 from tipover.analysis.findings import WordGroup, read_word_profile
-from tipover.analysis.verdicts import standing
-from tipover.engine.store import Store
-from tipover.report.html.page import percent
+from tipover.engine.store import Reader
+from tipover.report.figures import percent
 from tipover.report.html.plots import Bar, Matrix, count_bar, share_bar
 
 _MOST_CLASSES_IN_A_MATRIX = 5
@@ -33,13 +33,14 @@ _PARTS_OF_SPEECH = {
 }
 
 
-def run_plots(store: Store, summary: dict[str, Any]) -> dict[str, Any]:
-    select = "SELECT rows.prediction, flips.prediction, count(*) FROM flips JOIN rows USING (row)"
-    pairs = Counter({(a, b): n for a, b, n in store.query(f"{select} WHERE {standing(store)} GROUP BY 1, 2")})
+def run_plots(store: Reader, summary: dict[str, Any]) -> dict[str, Any]:
+    rows = take_census(store).rows.values()
+    pairs = Counter(sorted((str(row.prediction), trial.answer.label) for row in rows for trial in row.failures))
+    flipped = sum(row.is_seed and any(tally.flips for tally in row.tallies) for row in rows)
     classes = sorted({name for pair in pairs for name in pair})
     profile = read_word_profile(store)
     return {
-        "rows": _rows_funnel(store, summary),
+        "rows": _rows_funnel(summary, flipped),
         "variants": _variants_funnel(summary),
         "relations": [share_bar(name, counts["failure_rate"]) for name, counts in summary["relations"].items()],
         "matrix": Matrix(classes, classes, pairs) if 0 < len(classes) <= _MOST_CLASSES_IN_A_MATRIX else None,
@@ -52,8 +53,7 @@ def run_plots(store: Store, summary: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _rows_funnel(store: Store, summary: dict[str, Any]) -> list[Bar]:
-    (flipped,) = store.query("SELECT count(DISTINCT row) FROM tallies WHERE flips").fetchone()
+def _rows_funnel(summary: dict[str, Any], flipped: int) -> list[Bar]:
     return [
         count_bar("Rows", summary["rows"], muted=True),
         count_bar("Tested as seeds", summary["seeds"], muted=True),

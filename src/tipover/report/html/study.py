@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from tipover.analysis.calibration import ALL_OPERATORS, DEFAULTS
-from tipover.report.html.page import percent, render
+from tipover.report.figures import percent
+from tipover.report.html.page import render
 from tipover.report.html.plots import Bar, Curve
 from tipover.report.study.formats import Table, as_cells
 

@@ -12,7 +12,7 @@ from tipover.core.options import build
 from tipover.core.records import Seed
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
-from tipover.engine.store import FILE_NAME, open_store
+from tipover.engine.store import FILE_NAME, Rows, open_store
 from tipover.language.llm.load import load_llm
 from tipover.language.llm.options import LlmOptions
 from tipover.language.llm.protocol import Chat, Completion, Llm
@@ -107,5 +107,4 @@ def _share_left(folder: Path) -> float:
     if not (folder / FILE_NAME).is_file():
         return 1.0
     with open_store(folder) as store:
-        passes = store.get("about", {}).get("passes", 1)
-        return store.count("skipped IS NULL AND passes < ?", passes) / rows if (rows := store.count()) else 1.0
+        return store.count(Rows.WAITING) / rows if (rows := store.count()) else 1.0

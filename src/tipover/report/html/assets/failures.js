@@ -4,7 +4,7 @@
 const PAGE = 15;
 const STATUS = { open: "machine-verified", confirmed: "confirmed by a person", rejected: "rejected" };
 const FIELDS = {
-  finding: (failure) => String(failure.finding),
+  finding: (failure) => failure.findings.map(String),
   relation: (failure) => failure.relation,
   operator: (failure) => failure.operator,
   before: (failure) => failure.before[0],
@@ -43,7 +43,7 @@ function failureRow(failure) {
     answer.append(element("bdi", label), confidence === null ? "" : ` ${percent(confidence)}`);
   });
   const about = row.querySelector(".about");
-  about.textContent = [...new Set([failure.relation, failure.operator]), `row ${failure.row}`].join(" · ");
+  about.textContent = [...new Set([failure.relation, failure.operator]), `row ${failure.row}`, failure.error].filter(Boolean).join(" · ");
   about.title = Object.entries(failure.scores).map(([name, value]) => `${name} ${value}`).join(", ");
   return row;
 }
@@ -78,7 +78,7 @@ class FailureList {
     this.#matches = data.failures.filter(
       (failure) =>
         (status ? this.#status(failure.id) === status : this.#status(failure.id) !== "rejected") &&
-        wanted.every(([value, read]) => read(failure) === value) &&
+        wanted.every(([value, read]) => [read(failure)].flat().includes(value)) &&
         terms.every((term) => term === failure.id || (failure.searchable ??= searchable(failure)).includes(term)),
     );
     byId("count").textContent = `${number(this.#matches.length)} of ${number(data.failures.length)}`;
