@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 import tipover
-from tipover.analysis.intervals import share
 from tipover.core.edits import diff_edits
+from tipover.core.intervals import share
 from tipover.core.records import Judgement, Variant
-from tipover.verify.default import default_gate
-from tipover.workflows.planning import make_toolkit
+from tipover.features.scan.planning import make_toolkit
+from tipover.gate.default import default_gate
 
 FOLDS, REPEATS = 5, 20
 GRID = list(product((0.1, 0.3, 0.5, 0.7, 0.8, 0.9), range(11)))

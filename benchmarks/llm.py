@@ -18,15 +18,15 @@ from tipover.core.edits import Edit
 from tipover.core.protocols import Question, Target
 from tipover.core.records import Seed, Trigger, Variant
 from tipover.core.words import split_words
-from tipover.language.llm.load import load_llm
-from tipover.language.llm.options import LlmOptions
-from tipover.mutate.llm.operators import LlmAblate, LlmInject, make_rewriter
-from tipover.mutate.llm.requests import Rewrite
+from tipover.features.scan.planning import make_gate, make_plan, make_toolkit
+from tipover.gate.options import GateOptions
+from tipover.helpers.llm.load import load_llm
+from tipover.helpers.llm.options import LlmOptions
+from tipover.relations.paper.llm.operators import LlmAblate, LlmInject, make_rewriter
+from tipover.relations.paper.llm.requests import Rewrite
 from tipover.runtime.checkpoints import load_checkpoint
 from tipover.runtime.clock import Stopwatch
 from tipover.runtime.hub import locate
-from tipover.verify.options import GateOptions
-from tipover.workflows.planning import make_gate, make_plan, make_toolkit
 
 ASKS = {"ablate": 'Replace "{}" with a milder word', "inject": 'Add the word "{}"'}
 EXAMPLES = {

@@ -16,13 +16,13 @@ import numpy as np
 from tasks import TASKS, read_rows
 
 import tipover
-from tipover.analysis.paired import paired_shares
-from tipover.analysis.shortcuts.probe import measure_cues
-from tipover.analysis.shortcuts.records import Cue
 from tipover.core.records import Seed
+from tipover.features.guard.paired import paired_shares
+from tipover.features.repair.options import RepairOptions
+from tipover.features.repair.tuning import fine_tune
+from tipover.features.shortcuts.probe import measure_cues
+from tipover.features.shortcuts.records import Cue
 from tipover.report.console import progress_bar, show_notices
-from tipover.training.tuning import fine_tune
-from tipover.workflows.repair_options import RepairOptions
 
 Rows = list[tuple[str, str]]
 

@@ -29,9 +29,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from tasks import read_rows
 
 import tipover
-from tipover.analysis.shortcuts.helpers import Helpers
-from tipover.workflows import shortcuts
-from tipover.workflows.planning import make_toolkit
+from tipover.features.scan.planning import make_toolkit
+from tipover.features.shortcuts import step as shortcuts
+from tipover.features.shortcuts.helpers import Helpers
 
 ROWS = 200
 TRAINING_ROWS = 4000

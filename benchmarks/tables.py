@@ -9,7 +9,7 @@ import audit
 from outcomes import Outcome, Pair, read_outcomes
 from tasks import TASKS
 
-from tipover.analysis.intervals import ratio, share
+from tipover.core.intervals import ratio, share
 
 NAMES = {"default": "tipover", "paper": "`--preset paper`", "deepwordbug": "DeepWordBug", "pwws": "PWWS"}
 

@@ -49,6 +49,6 @@ def cli(capsys):
 @pytest.fixture(scope="session")
 def toolkit():
     """The real default helper models, loaded once."""
-    from tipover.workflows.planning import make_toolkit
+    from tipover.features.scan.planning import make_toolkit
 
     return make_toolkit({})

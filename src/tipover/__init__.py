@@ -18,58 +18,58 @@ if TYPE_CHECKING:
     from tipover.core.protocols import Target as Target
     from tipover.core.records import Failure as Failure
     from tipover.core.records import Judgement as Judgement
-    from tipover.mutate.custom import operator as operator
-    from tipover.workflows.calibrate import calibrate as calibrate
-    from tipover.workflows.compare import compare as compare
-    from tipover.workflows.explain import explain_text as explain_text
-    from tipover.workflows.limit import LimitExceeded as LimitExceeded
-    from tipover.workflows.loading import load_model as load_model
-    from tipover.workflows.repair import repair as repair
-    from tipover.workflows.replay import replay as replay
-    from tipover.workflows.report import write_report as write_report
-    from tipover.workflows.review import export_review as export_review
-    from tipover.workflows.review import import_review as import_review
-    from tipover.workflows.review import review_agreement as review_agreement
-    from tipover.workflows.run import Run as Run
-    from tipover.workflows.run import load_run as load_run
-    from tipover.workflows.scan import scan as scan
-    from tipover.workflows.stats import stats as stats
-    from tipover.workflows.study.running import study as study
-    from tipover.workflows.suite import make_suite as make_suite
-    from tipover.workflows.train import train as train
-    from tipover.workflows.verify import verify_pairs as verify_pairs
+    from tipover.features.explain.explain import explain_text as explain_text
+    from tipover.features.guard.compare import compare as compare
+    from tipover.features.guard.freeze import make_suite as make_suite
+    from tipover.features.guard.replay import replay as replay
+    from tipover.features.loading import load_model as load_model
+    from tipover.features.repair.repair import repair as repair
+    from tipover.features.report import write_report as write_report
+    from tipover.features.review.review import export_review as export_review
+    from tipover.features.review.review import import_review as import_review
+    from tipover.features.review.review import review_agreement as review_agreement
+    from tipover.features.scan.concluding import LimitExceeded as LimitExceeded
+    from tipover.features.scan.run import Run as Run
+    from tipover.features.scan.run import load_run as load_run
+    from tipover.features.scan.scan import scan as scan
+    from tipover.features.study.calibrate import calibrate as calibrate
+    from tipover.features.study.running import study as study
+    from tipover.features.study.stats import stats as stats
+    from tipover.features.train.train import train as train
+    from tipover.features.verify.verify import verify_pairs as verify_pairs
+    from tipover.relations.custom import operator as operator
 
 _HOMES = {
     "Classifier": "core.classifier",
     "Edit": "core.edits",
     "Failure": "core.records",
     "Judgement": "core.records",
-    "LimitExceeded": "workflows.limit",
+    "LimitExceeded": "features.scan.concluding",
     "Move": "core.protocols",
     "Operator": "core.protocols",
     "Proposal": "core.protocols",
-    "Run": "workflows.run",
+    "Run": "features.scan.run",
     "Target": "core.protocols",
     "TipoverError": "core.errors",
     "TooLittleEvidence": "core.errors",
-    "calibrate": "workflows.calibrate",
-    "compare": "workflows.compare",
-    "explain_text": "workflows.explain",
-    "export_review": "workflows.review",
-    "import_review": "workflows.review",
-    "load_model": "workflows.loading",
-    "load_run": "workflows.run",
-    "make_suite": "workflows.suite",
-    "operator": "mutate.custom",
-    "repair": "workflows.repair",
-    "replay": "workflows.replay",
-    "review_agreement": "workflows.review",
-    "scan": "workflows.scan",
-    "stats": "workflows.stats",
-    "study": "workflows.study.running",
-    "train": "workflows.train",
-    "verify_pairs": "workflows.verify",
-    "write_report": "workflows.report",
+    "calibrate": "features.study.calibrate",
+    "compare": "features.guard.compare",
+    "explain_text": "features.explain.explain",
+    "export_review": "features.review.review",
+    "import_review": "features.review.review",
+    "load_model": "features.loading",
+    "load_run": "features.scan.run",
+    "make_suite": "features.guard.freeze",
+    "operator": "relations.custom",
+    "repair": "features.repair.repair",
+    "replay": "features.guard.replay",
+    "review_agreement": "features.review.review",
+    "scan": "features.scan.scan",
+    "stats": "features.study.stats",
+    "study": "features.study.running",
+    "train": "features.train.train",
+    "verify_pairs": "features.verify.verify",
+    "write_report": "features.report",
 }
 
 

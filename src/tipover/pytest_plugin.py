@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from tipover.analysis.outcomes import Outcome
+    from tipover.features.guard.outcomes import Outcome
 
 _SETTINGS = {
     "model": "the classifier: a hub name, folder, file, address or py:FILE.py:NAME",
@@ -65,7 +65,7 @@ def _setting(config: pytest.Config, name: str) -> str | None:
 class SuiteFile(pytest.File):
     def collect(self) -> Iterator["SuiteItem"]:
         from tipover.core.errors import TipoverError
-        from tipover.workflows.replay import read_cases
+        from tipover.features.guard.replay import read_cases
 
         if not _setting(self.config, "model"):
             raise self.CollectError("A tipover suite needs a model. Give --tipover-model, or set tipover_model.")
@@ -82,7 +82,7 @@ class SuiteFile(pytest.File):
     def outcomes(self) -> "dict[str, Outcome] | str":
         """All cases in one batch, when the first runs. An error is kept, so that the model is tried only once."""
         from tipover.core.errors import TipoverError
-        from tipover.workflows.replay import replay
+        from tipover.features.guard.replay import replay
 
         model, baseline, label_map = (_setting(self.config, name) for name in ("model", "baseline", "label_map"))
         try:
@@ -106,7 +106,7 @@ class SuiteItem(pytest.Item):
         self._outcome = outcomes[self._case_id]
 
     def runtest(self) -> None:
-        from tipover.report.cases import details, heading
+        from tipover.features.guard.cases import details, heading
 
         if self._outcome.status == "known":
             pytest.xfail(f"known failure {heading(self._outcome)}")

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.workflows.scanning import toys
+from tests.features.scan import toys
 from tipover.report import console
 
 MODEL = f"py:{toys.__file__}:reviewer"
@@ -52,7 +52,7 @@ def test_a_mistake_is_a_short_error_with_status_2(cli, arguments, told):
 
 
 def test_a_fault_of_our_own_is_not_taken_for_a_regression(cli, monkeypatch):
-    monkeypatch.setattr("tipover.workflows.scan.write_outputs", None)
+    monkeypatch.setattr("tipover.features.scan.scan.write_outputs", None)
     result = cli("scan", MODEL, "rows.jsonl", "--operator", "typo")
     assert result.status == 2 and "fault in tipover" in result.err
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.models.tiny import LONG_TEXT
 from tipover.core.words import split_words
-from tipover.report.attribution import coloured
-from tipover.workflows.explain import explain_text
+from tipover.features.explain.explain import explain_text
+from tipover.features.explain.terminal import coloured
 
 
 @pytest.fixture

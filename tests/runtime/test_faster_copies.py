@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from tests.models.tiny import TEXTS, load, make
-from tipover.language.deberta import trim_distances
+from tipover.helpers.deberta import trim_distances
 from tipover.runtime import precision
 from tipover.runtime.devices import processor_flags
 from tipover.runtime.int8 import Int8Linear

@@ -5,7 +5,7 @@ from huggingface_hub import constants
 
 import tipover
 from tipover.core.errors import ModelError
-from tipover.language.options import HelperOptions
+from tipover.helpers.options import HelperOptions
 from tipover.runtime.hub import locate
 
 

@@ -4,10 +4,10 @@ import logging
 import httpx
 import pytest
 
-from tests.language.llm.rewriting import load_rewriter
+from tests.helpers.llm.rewriting import load_rewriter
 from tipover.core.errors import ModelError
-from tipover.language.llm.options import LlmOptions
-from tipover.mutate.llm.requests import Request
+from tipover.helpers.llm.options import LlmOptions
+from tipover.relations.paper.llm.requests import Request
 
 pytestmark = [pytest.mark.servers, pytest.mark.parametrize("api", ["ollama", "openai"])]
 

@@ -137,8 +137,8 @@ def test_gpus_that_are_not_there_are_refused(cluster, model):
 
 def test_a_study_has_the_cells_of_a_local_one(cluster, tmp_path):
     # Imported here, so that collecting this file does not load transformers.
+    from tests.features.study.judges import make_judges
     from tests.models import tiny
-    from tests.workflows.studying.judges import make_judges
 
     config = {
         "explainers": ["occlusion"],

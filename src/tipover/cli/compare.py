@@ -8,7 +8,7 @@ import typer
 from tipover.cli.options import with_options
 from tipover.cli.suites import MarkdownFile
 from tipover.core.errors import TooLittleEvidence
-from tipover.workflows.options import INNER_SCAN_OPTIONS
+from tipover.features.scan.options import INNER_SCAN_OPTIONS
 
 
 def _label_map(side: str) -> Any:
@@ -29,8 +29,8 @@ def compare(
     **options: Any,
 ) -> None:
     """Scan two models on the same seeds. Exit status 1 if the new one is worse by more than chance."""
-    from tipover.report.comparison import show_comparison
-    from tipover.workflows.compare import compare
+    from tipover.features.guard.compare import compare
+    from tipover.features.guard.comparison_text import show_comparison
 
     maps: dict[str, Any] = {"old_label_map": old_label_map, "new_label_map": new_label_map}
     try:

@@ -23,8 +23,8 @@ def explain(
     **options: Any,
 ) -> None:
     """Show which words a model leans on: green for its answer, red against."""
-    from tipover.report.attribution import show_attribution
-    from tipover.workflows.explain import explain_text
+    from tipover.features.explain.explain import explain_text
+    from tipover.features.explain.terminal import show_attribution
 
     found = explain_text(model, text, explainer=explainer, pair=pair, **options)
     if as_json:

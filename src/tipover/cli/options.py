@@ -67,7 +67,7 @@ def _parameters(title: str, group: Any) -> list[inspect.Parameter]:
 def _read_config() -> dict[str, object]:
     if not CONFIG_FILE.is_file():
         return {}
-    from tipover.workflows.options import SCAN_OPTIONS
+    from tipover.features.scan.options import SCAN_OPTIONS
 
     try:
         table = tomllib.loads(CONFIG_FILE.read_text(encoding="utf-8-sig"))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from tipover.cli.options import with_options
-from tipover.workflows.options import REPAIR_OPTIONS
+from tipover.features.repair.options import REPAIR_OPTIONS
 
 
 @with_options(**REPAIR_OPTIONS)
@@ -17,9 +17,9 @@ def repair(
     **options: Any,
 ) -> None:
     """Fine-tune a copy of a model on its failures, or export them as training rows. The same command resumes."""
+    from tipover.features.repair.repair import repair
+    from tipover.features.repair.terminal import show_rounds
     from tipover.report.console import printable, short_path
-    from tipover.report.rounds import show_rounds
-    from tipover.workflows.repair import repair
 
     result = repair(model, data, out, **options)
     if result.exported:

@@ -8,6 +8,6 @@ import typer
 
 def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder, or a study's.")]) -> None:
     """Write report.html again, and print where it is. It needs no model."""
-    from tipover.workflows.report import write_report
+    from tipover.features.report import write_report
 
     print(write_report(folder))

@@ -17,8 +17,8 @@ def import_(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Saved verdicts, or raters' answers.")],
 ) -> None:
     """Read verdicts into a run, or raters' answers into a survey."""
-    from tipover.report.agreement import show_raters
-    from tipover.workflows.review import import_files
+    from tipover.features.review.review import import_files
+    from tipover.features.review.terminal import show_raters
 
     imported = import_files(folder, files)
     if imported.count:
@@ -39,7 +39,7 @@ def export(
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed draws another sample.")] = 0,
 ) -> None:
     """Write a blind survey of accepted and refused variants: as a page, for Label Studio and for MTurk."""
-    from tipover.workflows.review import export_review
+    from tipover.features.review.review import export_review
 
     counts = export_review(*runs, out=out, task=task, size=size, batch_size=batch_size, seed=seed)
     print("Variants: {accepted} accepted and {refused} refused by the gate. Batches: {batches}.".format(**counts))
@@ -52,8 +52,8 @@ def agreement(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with an interval for each rate.")] = False,
 ) -> None:
     """Show how well raters agree with each other and with the gate."""
-    from tipover.report.agreement import show_agreement
-    from tipover.workflows.review import review_agreement
+    from tipover.features.review.review import review_agreement
+    from tipover.features.review.terminal import show_agreement
 
     result = review_agreement(source)
     if as_json:

@@ -8,8 +8,8 @@ import typer
 from tipover.cli.options import with_options
 from tipover.core.errors import TooLittleEvidence
 from tipover.core.events import log
+from tipover.features.scan.options import SCAN_OPTIONS
 from tipover.runtime.options import MachineOptions
-from tipover.workflows.options import SCAN_OPTIONS
 
 _INTERRUPTED = 130
 
@@ -31,15 +31,15 @@ def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")] = Path("runs/demo"), **options: Any
 ) -> None:
     """Scan the bundled reviews with a sentiment model from the hub."""
-    from tipover.workflows.demo import DEMO_BUDGET, DEMO_MODEL, DEMO_REVIEWS
+    from tipover.features.scan.demo import DEMO_BUDGET, DEMO_MODEL, DEMO_REVIEWS
 
     _scan_and_show(DEMO_MODEL, str(DEMO_REVIEWS), out, options | {"budget": DEMO_BUDGET})
 
 
 def _scan_and_show(model: str, data: str, out: Path, options: dict[str, Any]) -> None:
+    from tipover.features.scan.concluding import LimitExceeded
+    from tipover.features.scan.scan import scan
     from tipover.report.console import out as terminal
-    from tipover.workflows.limit import LimitExceeded
-    from tipover.workflows.scan import scan
 
     started = _written_at(out)
     try:
@@ -66,12 +66,12 @@ def _written_at(out: Path) -> int | None:
 
 
 def _show(folder: Path) -> None:
-    from tipover.analysis.failures import read_failures
-    from tipover.analysis.findings import read_findings
-    from tipover.analysis.summary import summarise
+    from tipover.engine.failures import read_failures
     from tipover.engine.store import open_store
+    from tipover.features.scan.findings import read_findings
+    from tipover.features.scan.summary import summarise
+    from tipover.features.scan.terminal import show_summary
     from tipover.report.console import out, printable
-    from tipover.report.terminal import show_summary
 
     with open_store(folder.expanduser()) as store:
         failures = list(read_failures(store))

@@ -9,7 +9,7 @@ import typer
 
 from tipover.cli.options import with_options
 from tipover.core.events import log
-from tipover.workflows.options import STUDY_OPTIONS
+from tipover.features.study.options import STUDY_OPTIONS
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -21,15 +21,15 @@ def study(
     **options: Any,
 ) -> None:
     """Train and scan a grid of data sets, models, explainers and operators. The same command again resumes."""
-    from tipover.report.study.formats import Table, show_table
-    from tipover.workflows.study.running import study
+    from tipover.features.study.formats import StudyTable, show_table
+    from tipover.features.study.running import study
 
     out = out or Path("runs", config.stem)
     summary = study(config, out, **options).summary
     if summary:
         for table in (summary["tables"][name] for name in ("ratios", "comparisons")):
             if table["rows"]:
-                show_table(Table(**table))
+                show_table(StudyTable(**table))
         for notice in summary["notices"]:
             log.warning("%s", notice)
         print(f"{len(summary['cells'])} cells, with their tables and plots, are in {out}")
@@ -43,9 +43,9 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Find thresholds for the paper's gate at the knees of the curves of retained flips."""
-    from tipover.report.study.formats import show_table
-    from tipover.report.study.tables import threshold_table
-    from tipover.workflows.calibrate import calibrate
+    from tipover.features.study.calibrate import calibrate
+    from tipover.features.study.formats import show_table
+    from tipover.features.study.tables import threshold_table
 
     calibration = calibrate(folder, out)
     if as_json:
@@ -60,9 +60,9 @@ def stats(
     as_json: AsJson = False,
 ) -> None:
     """Compare operators and explainers in pairs: interval, Wilcoxon test and effect size."""
-    from tipover.report.study.formats import show_table
-    from tipover.report.study.tables import comparison_table, ratio_table
-    from tipover.workflows.stats import stats
+    from tipover.features.study.formats import show_table
+    from tipover.features.study.stats import stats
+    from tipover.features.study.tables import comparison_table, ratio_table
 
     found = stats(cells, column=column)
     if as_json:

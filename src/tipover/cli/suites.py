@@ -17,8 +17,8 @@ def suite(
     out: Annotated[Path, typer.Option(metavar="SUITE.jsonl", help="The suite to make, or to add to.")],
 ) -> None:
     """Freeze a run's failures as regression tests, less those that people rejected."""
+    from tipover.features.guard.freeze import make_suite
     from tipover.report.console import printable
-    from tipover.workflows.suite import make_suite
 
     made = make_suite(folder, out)
     removed = f", {made.removed} removed as rejected" if made.removed else ""
@@ -45,8 +45,8 @@ def replay(
     **options: Any,
 ) -> None:
     """Run a suite. It needs only the classifier. Exit status 1 if a case fails."""
-    from tipover.report.cases import show_replay
-    from tipover.workflows.replay import replay
+    from tipover.features.guard.cases import show_replay
+    from tipover.features.guard.replay import replay
 
     reports: dict[str, Any] = {"junit": junit, "markdown": markdown}
     result = replay(

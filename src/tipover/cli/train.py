@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from tipover.cli.options import with_options
-from tipover.workflows.options import TRAIN_OPTIONS
+from tipover.features.train.options import TRAIN_OPTIONS
 
 
 @with_options(False, **TRAIN_OPTIONS)
@@ -20,8 +20,8 @@ def train(
     **options: Any,
 ) -> None:
     """Fine-tune a classifier, keeping a holdout to scan."""
+    from tipover.features.train.train import train
     from tipover.report.console import printable, short_path
-    from tipover.workflows.train import train
 
     training = train(model, data, out, **options)
     summary, holdout = training.summary, short_path(training.holdout)

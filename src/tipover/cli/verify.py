@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from tipover.cli.options import with_options
-from tipover.workflows.options import VERIFY_OPTIONS
+from tipover.features.verify.options import VERIFY_OPTIONS
 
 
 @with_options(**VERIFY_OPTIONS)
@@ -18,7 +18,7 @@ def verify(
     """Run the gate on any pairs of texts."""
     from collections import Counter
 
-    from tipover.workflows.verify import verify_pairs
+    from tipover.features.verify.verify import verify_pairs
 
     judgements = verify_pairs(pairs, out, **options)
     print(f"{sum(judgement.passed for judgement in judgements)} of {len(judgements)} pairs passed.")

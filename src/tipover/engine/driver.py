@@ -1,4 +1,4 @@
-"""Drives a scan from its store: survey a sample, then search chunk by chunk, cheap operators first."""
+"""Drives a scan from its store: primer a sample, then search chunk by chunk, cheap operators first."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,10 +12,10 @@ from tipover.core.records import ModelInput
 from tipover.engine.deadline import Deadline
 from tipover.engine.executor import Executor
 from tipover.engine.plan import Plan
-from tipover.engine.results import Case, Chunk, Spent, Survey
+from tipover.engine.primer import LabelMatcher, Surveyor, read_primer, read_steadiness
+from tipover.engine.results import Case, Chunk, Primer, Spent
 from tipover.engine.steadiness import Steadiness, measure_steadiness
 from tipover.engine.store import Rows, Store
-from tipover.engine.survey import LabelMatcher, Surveyor, read_steadiness, read_survey
 from tipover.engine.voting import require_pulse
 from tipover.engine.worker import PREDICTING
 from tipover.runtime.clock import Stopwatch
@@ -45,7 +45,7 @@ class Driver:
     ) -> None:
         self._plan, self._executor, self._store, self._progress = plan, executor, store, progress
         self._deadline, self._searched = Deadline(max_minutes), 0
-        self._surveyor, self._announce = Surveyor(executor, store, progress, self._deadline), announce
+        self._primeror, self._announce = Surveyor(executor, store, progress, self._deadline), announce
         self._failed, self._useful = store.count(Rows.BROKEN), store.operators_with_variants()
         self._unusable: Counter[str] = Counter()
 
@@ -54,7 +54,7 @@ class Driver:
 
         Rows that erred are tried again at the end, so that those which always err never hold up the others.
         """
-        if not self._surveyor.learn_labels(matcher):
+        if not self._primeror.learn_labels(matcher):
             return False
         if not read_steadiness(self._store).texts:
             self._measure_steadiness(_FIRST_TEXTS, 2)
@@ -79,9 +79,9 @@ class Driver:
     def _make_passes(self, *, erred: bool) -> bool:
         """Whether time is left."""
         for number, operators in enumerate(self._plan.passes):
-            if any(operator.needs_triggers for operator in operators) and not self._surveyor.learn_triggers():
+            if any(operator.needs_triggers for operator in operators) and not self._primeror.learn_triggers():
                 return False
-            if not self._search(number, read_survey(self._store), erred=erred):
+            if not self._search(number, read_primer(self._store), erred=erred):
                 return False
         return True
 
@@ -99,13 +99,13 @@ class Driver:
         steadiness = replace(steadiness, noisy=steadiness.noisy or chunk.noisy)
         self._store.save(chunk, steadiness=asdict(steadiness), repeats=self._store.get("repeats", 0) + chunk.repeats)
 
-    def _search(self, passes: int, survey: Survey, *, erred: bool) -> bool:
+    def _search(self, passes: int, primer: Primer, *, erred: bool) -> bool:
         """One pass over the rows. Whether time is left."""
         if not (total := self._store.count_due(passes, erred=erred)):
             return True
         self._deadline.begin_stage()
         with self._progress(", ".join(operator.name for operator in self._plan.passes[passes]), total) as advance:
-            for cases, chunk in self._executor.map("search", self._batches(passes, erred=erred), survey):
+            for cases, chunk in self._executor.map("search", self._batches(passes, erred=erred), primer):
                 total -= len(cases)
                 self._require_replies(chunk, _MOST_UNUSABLE_REPLIES if total else 1)
                 self._save(chunk, read_steadiness(self._store))

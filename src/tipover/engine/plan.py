@@ -8,7 +8,7 @@ from tipover.core.protocols import Explainer, Operator
 from tipover.core.records import Seed
 from tipover.core.words import Span
 from tipover.engine.options import TOKENS_A_QUERY
-from tipover.verify.gate import Gate
+from tipover.gate.gate import Gate
 
 _FEWEST_QUERIES = 30
 

@@ -15,10 +15,10 @@ from tipover.core.classifier import Classifier
 from tipover.core.edits import apply_edits
 from tipover.core.errors import ModelError
 from tipover.core.records import Answer, ModelInput
+from tipover.engine.primer import read_steadiness
 from tipover.engine.results import UNDECIDED, Case
 from tipover.engine.steadiness import ROUNDING, Steadiness, gap
 from tipover.engine.store import Reader, Rows
-from tipover.engine.survey import read_steadiness
 
 _SHARE_OF_QUERIES = 0.1
 _FEWEST_TEXTS, _MOST_TEXTS = 32, 400

@@ -76,7 +76,7 @@ class Spent:
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
+class Primer:
     """What is learnt once, from a sample, before the search.
 
     `labels` maps the data's labels to the model's. `examples` are texts with their expected labels, for the witness.

@@ -12,13 +12,13 @@ from tipover.core.events import log
 from tipover.core.protocols import Operator, Proposal, Question, Target
 from tipover.core.records import Attribution, Trigger
 from tipover.core.words import split_words
-from tipover.engine.glancing import GlancingSearch, glance_prices
-from tipover.engine.lockstep import run_in_lockstep
 from tipover.engine.plan import Plan
 from tipover.engine.ranking import choose_reported
-from tipover.engine.repeating import Noise, Repeater
-from tipover.engine.results import Case, Chunk, Spent, Survey, Tally
-from tipover.engine.search import Search
+from tipover.engine.results import Case, Chunk, Primer, Spent, Tally
+from tipover.engine.search.glancing import GlancingSearch, glance_prices
+from tipover.engine.search.lockstep import run_in_lockstep
+from tipover.engine.search.repeating import Noise, Repeater
+from tipover.engine.search.search import Search
 from tipover.runtime.clock import Stopwatch
 
 #: Steps that are timed apart from the operators.
@@ -39,18 +39,18 @@ class Worker:
         """The model's own answers. A row that it can't answer is skipped."""
         return self._apart_on_error(self._predict, cases, "model_error")
 
-    def search(self, cases: Sequence[Case], survey: Survey) -> Chunk:
+    def search(self, cases: Sequence[Case], primer: Primer) -> Chunk:
         """The next pass for cases that have all had the same passes."""
-        self.plan.teach_witness(survey.examples)
-        self._noise = Noise(survey.steadiness.drifts, survey.steadiness.noisy or self._noise.noisy)
+        self.plan.teach_witness(primer.examples)
+        self._noise = Noise(primer.steadiness.drifts, primer.steadiness.noisy or self._noise.noisy)
         chunk = self.predict([case for case in cases if case.answer is None])
         answered = [*chunk.cases, *(case for case in cases if case.answer is not None)]
         for case in answered:
             if case.answer is not None:
-                case.expected = case.answer.label if case.seed.label is None else survey.labels[case.seed.label]
+                case.expected = case.answer.label if case.seed.label is None else primer.labels[case.seed.label]
                 case.skipped = "misclassified" if case.expected != case.answer.label else None
         searched = self._apart_on_error(
-            lambda part: self._search(part, survey.triggers), [c for c in answered if not c.skipped], "search_error"
+            lambda part: self._search(part, primer.triggers), [c for c in answered if not c.skipped], "search_error"
         )
         skipped = [case for case in answered if case.skipped]
         return Chunk([*skipped, *searched.cases], chunk.spent + searched.spent, searched.repeats, self._noise.noisy)

@@ -11,7 +11,7 @@ from tipover.core.events import log
 from tipover.core.protocols import Question
 from tipover.core.records import Attribution
 from tipover.explain.tokens import margin_weights, sum_to_words
-from tipover.language.english import FILLERS
+from tipover.lang.en.english import FILLERS
 
 Block = range
 

@@ -1,1 +1,0 @@
-"""Figures computed from a run's store."""

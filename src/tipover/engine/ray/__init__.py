@@ -1,0 +1,1 @@
+"""Running workers on a Ray cluster."""

@@ -1,0 +1,1 @@
+"""The search of one seed with one operator."""

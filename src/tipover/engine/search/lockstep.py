@@ -1,0 +1,72 @@
+"""Runs many searches side by side, so that their questions reach each model in large batches."""
+
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from tipover.core.answers import ask
+from tipover.core.classifier import Classifier
+from tipover.core.protocols import Target
+from tipover.core.records import Answer, ModelInput, Variant
+from tipover.gate.gate import Gate
+
+#: In reduced precision; exactly; or exactly and with no other text in the batch. The cheapest is first.
+Manner = Literal["screened", "exact", "alone"]
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """Answered with an Answer for each input, holding the margin of the target's label."""
+
+    target: Target
+    inputs: list[ModelInput]
+    manner: Manner = "screened"
+
+
+@dataclass(frozen=True, slots=True)
+class Verify:
+    """Answered with a Judgement for each variant."""
+
+    variants: list[Variant]
+
+
+Steps = Generator[Ask | Verify, list[Any], None]
+
+
+def run_in_lockstep(searches: Iterable[Steps], classifier: Classifier, gate: Gate) -> None:
+    waiting: dict[Steps, Ask | Verify] = {}
+
+    def advance(search: Steps, replies: Any) -> None:
+        try:
+            waiting[search] = search.send(replies)
+        except StopIteration:
+            waiting.pop(search, None)
+
+    for search in searches:
+        advance(search, None)
+    while waiting:
+        # The cheapest kind goes first, while the dearer ones gather company.
+        kind = min(map(_kind, waiting.values()))
+        batch = [(search, request) for search, request in waiting.items() if _kind(request) == kind]
+        replies = iter(_serve([request for _, request in batch], classifier, gate))
+        for search, request in batch:
+            items = request.inputs if isinstance(request, Ask) else request.variants
+            advance(search, [next(replies) for _ in items])
+
+
+def _kind(request: Ask | Verify) -> int:
+    manners = get_args(Manner)
+    return manners.index(request.manner) if isinstance(request, Ask) else len(manners)
+
+
+def _serve(requests: list[Ask | Verify], classifier: Classifier, gate: Gate) -> list[Any]:
+    if asks := [request for request in requests if isinstance(request, Ask)]:
+        jobs, manner = [(request.target, text) for request in asks for text in request.inputs], asks[0].manner
+        batches = [[job] for job in jobs] if manner == "alone" else [jobs]
+        return [answer for batch in batches for answer in _answer(classifier, batch, exact=manner != "screened")]
+    return gate.judge([variant for request in requests if isinstance(request, Verify) for variant in request.variants])
+
+
+def _answer(classifier: Classifier, jobs: list[tuple[Target, ModelInput]], *, exact: bool) -> list[Answer]:
+    labels, originals = [target.label for target, _ in jobs], [target.seed.model_input() for target, _ in jobs]
+    return ask(classifier, [text for _, text in jobs], labels, exact=exact, originals=originals)

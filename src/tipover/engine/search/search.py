@@ -1,0 +1,252 @@
+"""The search of one seed with one operator: try single moves, combine the best, shrink, confirm, verify."""
+
+from collections.abc import Generator, Sequence
+from itertools import combinations
+from math import inf
+from typing import Any
+
+from tipover.core.edits import Edit, apply_edits, are_apart
+from tipover.core.protocols import Move, Operator, Target
+from tipover.core.records import Answer, Judgement, ModelInput, Trial, Variant
+from tipover.engine.ranking import is_convincing
+from tipover.engine.results import Sample
+from tipover.engine.search.lockstep import Ask, Steps, Verify
+from tipover.engine.search.repeating import Repeater
+
+#: Sorted indices of the moves that make one variant.
+Choice = tuple[int, ...]
+
+_SHARE_FOR_SINGLE_MOVES = 0.65
+_KEPT_TO_CONFIRM = 2
+_WAVE = 8
+_BEAM = 3
+#: Waves in a row that may bring the margin less than `_PROGRESS` of the way to 0, once half of it is gone. Before, one.
+_PATIENCE = 2
+_PROGRESS = 0.1
+_MOST_MISSES = 12
+#: An operator gives up on a large margin unless it has taken this share of it for each query.
+_OWED_BY_A_QUERY, _MOST_OWED = 1 / 72, 0.5
+_FAR_FROM_FLIPPING = 2.0
+#: No text should crash a model, whatever it means, so the gate is not asked.
+_CRASH = Judgement(True, {}, credibility=1.0)
+
+
+class Search:
+    """Never makes more than `allowance` queries. Every variant is compared with the original, not with a step.
+
+    With `confirm`, a flip is asked again at full precision. With a `repeater`, it must also repeat on its own.
+    """
+
+    def __init__(
+        self,
+        target: Target,
+        margin: float,
+        operator: Operator,
+        moves: Sequence[Move],
+        *,
+        allowance: float = inf,
+        wanted: float = inf,
+        confirm: bool = True,
+        repeater: Repeater | None = None,
+    ) -> None:
+        self.target, self.operator, self.repeater = target, operator, repeater
+        self.moves = _usable(target, moves)
+        self.answers: dict[Choice, Answer] = {}
+        self.flips: list[Trial] = []
+        self.queries = 0
+        self._margin, self._allowance, self._wanted, self._confirm = margin, allowance, wanted, confirm
+        self._judgements: dict[Choice, Judgement] = {}
+        self._examined: set[Choice] = set()
+        #: Flips that did not repeat. Nothing is known of them, so they neither count nor steer the search.
+        self._unsure: set[Choice] = set()
+        self._barred: set[int] = set()
+
+    @property
+    def out_of_queries(self) -> bool:
+        return self._room < 1
+
+    def is_flip(self, choice: Choice) -> bool:
+        return choice in self.answers and self.answers[choice].label != self.target.label
+
+    def samples(self) -> list[Sample]:
+        """Of the variants that held: the operator's first, the one that came closest to flipping, and any other."""
+        held = [choice for choice in self.answers if not self.is_flip(choice) and choice not in self._unsure]
+        if not held:
+            return []
+        closest = min(held, key=lambda choice: self.answers[choice].margin)
+        chosen = dict.fromkeys([held[0], closest, self.target.random("sample", self.operator.name).choice(held)])
+        return [Sample(self.operator.name, self._edits(c), self.answers[c].margin, not self._confirm) for c in chosen]
+
+    def steps(self) -> Steps:
+        yield from self._try_singles()
+        idle_waves = 0
+        while self._goes_on() and not (self._found or self._looks_hopeless() or self.out_of_queries):
+            before = self._lowest_margin()
+            wave = self._next_wave()
+            if not wave or idle_waves >= (_PATIENCE if before < self._margin / 2 else 1):
+                return
+            examined = len(self._examined)
+            yield from self._screen(wave)
+            yield from self._examine_flips()
+            gained = self._lowest_margin() < before * (1 - _PROGRESS) or len(self._examined) > examined
+            idle_waves = 0 if gained else idle_waves + 1
+
+    def _try_singles(self) -> Steps:
+        """A first look in the operator's order; then, a wave at a time, the places where the margin gave most.
+
+        After a failure, one more wave looks for a second in another place.
+        """
+        part = _SHARE_FOR_SINGLE_MOVES if self.operator.max_moves > 1 else 1
+        count = int(min(len(self.moves), max(1, self._room * part)))
+        first = count if self._allowance == inf or self._wanted == inf else min(count, self.operator.first_look)
+        yield from self._screen([(i,) for i in range(first)])
+        found_before = 0
+        while True:
+            yield from self._examine_flips()
+            left = count - len(self.answers)
+            if left < 1 or found_before or not self._goes_on() or self.out_of_queries or self._looks_hopeless():
+                return
+            lowest: dict[int, float] = {}
+            for (i,), answer in self.answers.items():
+                lowest[self._site(i)] = min(answer.margin, lowest.get(self._site(i), inf))
+            untried = [i for i in range(len(self.moves)) if (i,) not in self.answers and i not in self._barred]
+            # A place that was never tried goes first, and one whose flip was refused goes last.
+            untried.sort(key=lambda i: (lowest.get(self._site(i), 0) < 0, lowest.get(self._site(i), 0)))
+            if not untried:
+                return
+            found_before = self._found
+            yield from self._screen([(i,) for i in untried[: min(_WAVE, left)]])
+
+    def _examine_flips(self) -> Steps:
+        while self._goes_on() and (flips := list(filter(self._is_open_flip, self.answers))):
+            yield from self._examine(min(flips, key=lambda choice: (len(choice), sum(choice))))
+
+    def _site(self, move: int) -> int:
+        return self.moves[move].edits[-1].start
+
+    @property
+    def _room(self) -> float:
+        return self._allowance - self.queries - self._confirm * min(_KEPT_TO_CONFIRM, self._allowance // 2)
+
+    def _looks_hopeless(self) -> bool:
+        """The best moves come first, so each must earn the next. Margins that don't move at all say nothing.
+
+        A costly operator's moves are paid for already, and trying them is the smaller part.
+        """
+        if self.operator.costly:
+            return False
+        margins = [answer.margin for answer in self.answers.values()]
+        owed = min(_MOST_OWED, len(margins) * _OWED_BY_A_QUERY)
+        return len(set(margins)) > 1 and min(margins) > max(self._margin * (1 - owed), _FAR_FROM_FLIPPING)
+
+    @property
+    def _found(self) -> int:
+        return sum(map(is_convincing, self.flips))
+
+    def _goes_on(self) -> bool:
+        if self.repeater and self.repeater.gave_up:
+            return False
+        return self._wanted == inf or (self._found < self._wanted and len(self.flips) - self._found < _MOST_MISSES)
+
+    def _is_open_flip(self, choice: Choice) -> bool:
+        return self.is_flip(choice) and choice not in self._examined and self._barred.isdisjoint(choice)
+
+    def _standing(self) -> list[Choice]:
+        """Variants that did not flip and may still be built on, the closest to flipping first."""
+        choices = (c for c in self.answers if not self.is_flip(c) and self._barred.isdisjoint(c))
+        return sorted(choices, key=lambda choice: (self.answers[choice].margin, choice))
+
+    def _lowest_margin(self) -> float:
+        return min([self._margin, *(self.answers[choice].margin for choice in self._standing())])
+
+    def _next_wave(self) -> list[Choice]:
+        """The best variants so far with one more move, ordered as if margins added up."""
+        standing = self._standing()
+        singles = [choice for choice in standing if len(choice) == 1]
+        guesses: dict[Choice, float] = {}
+        bases = 0
+        for base in (choice for choice in standing if len(choice) < self.operator.max_moves):
+            sites: set[int] = set()
+            for single in singles:
+                choice, site = tuple(sorted(base + single)), self._site(single[0])
+                if choice not in self.answers and site not in sites and are_apart(self._edits(choice)):
+                    sites.add(site)
+                    guesses.setdefault(choice, self.answers[base].margin + self.answers[single].margin)
+            bases += bool(sites)
+            if bases == _BEAM:
+                break
+        return sorted(guesses, key=guesses.__getitem__)[:_WAVE]
+
+    def _screen(self, choices: list[Choice]) -> Steps:
+        choices = [choice for choice in choices if choice not in self.answers]
+        yield from self._ask(choices[: int(max(0, min(len(choices), self._room)))], exact=False)
+
+    def _ask(self, choices: list[Choice], *, exact: bool) -> Steps:
+        if choices:
+            answers = yield Ask(self.target, list(map(self._input, choices)), "exact" if exact else "screened")
+            self.answers.update(zip(choices, answers, strict=True))
+            self.queries += len(choices)
+
+    def _examine(self, choice: Choice) -> Steps:
+        smaller = [part for size in range(1, len(choice)) for part in combinations(choice, size)]
+        yield from self._screen(smaller)
+        if any(map(self._is_open_flip, smaller)):
+            return
+        self._examined.add(choice)
+        if self._confirm:
+            if self.queries >= self._allowance:
+                return
+            yield from self._ask([choice], exact=True)
+            if not self.is_flip(choice):
+                return
+        if self.repeater:
+            own = yield from self.repeater.confirm(self._input(choice), self.answers[choice])
+            self.answers[choice] = own or Answer(self.target.label, None, self._margin)
+            if own is None:
+                self._unsure.add(choice)
+                return
+        judgement = _CRASH if self.answers[choice].error else (yield from self._verify(choice))
+        moves = [self.moves[i] for i in choice]
+        words = tuple(move.word for move in moves if move.word)
+        name, relation = self.operator.name, self.operator.relation
+        edits, answer = self._edits(choice), self.answers[choice]
+        self.flips.append(Trial(self.target.seed.row, name, relation, edits, words, moves[0].target, answer, judgement))
+        if is_convincing(self.flips[-1]) and self._wanted != inf:
+            # Another synonym or slip in the same place is the same bug.
+            self._barred |= {i for i, move in enumerate(self.moves) if not are_apart((*move.edits, *edits))}
+        elif judgement.passed and self._wanted != inf:
+            # It counts, but a better one may be found without its weakest move.
+            self._barred.add(min(choice, key=lambda i: self._judgements[i,].credibility))
+
+    def _verify(self, choice: Choice) -> Generator[Verify, list[Any], Judgement]:
+        """Each move must pass alone, which also shows which one to leave out from now on."""
+        for parts in ([(i,) for i in choice], [choice]):
+            if fresh := [part for part in parts if part not in self._judgements]:
+                judgements = yield Verify([self._variant(part) for part in fresh])
+                self._judgements.update(zip(fresh, judgements, strict=True))
+            if refused := [part for part in parts if not self._judgements[part].passed]:
+                self._barred |= {part[0] for part in refused if len(part) == 1}
+                return self._judgements[refused[0]]
+        return self._judgements[choice]
+
+    def _variant(self, choice: Choice) -> Variant:
+        operator = self.operator
+        return Variant(self.target.text, self._edits(choice), operator.relation, operator.name, self.target.label)
+
+    def _input(self, choice: Choice) -> ModelInput:
+        return self.target.seed.model_input(apply_edits(self.target.text, self._edits(choice)))
+
+    def _edits(self, choice: Choice) -> tuple[Edit, ...]:
+        return tuple(sorted(edit for i in choice for edit in self.moves[i].edits))
+
+
+def _usable(target: Target, moves: Sequence[Move]) -> list[Move]:
+    """Moves that are allowed, leave some text, and differ from the original and from each other."""
+    usable, seen = [], {hash(target.text)}
+    for move in moves:
+        if target.allows(move.edits):
+            text = apply_edits(target.text, move.edits)
+            if hash(text) not in seen and text.strip():
+                seen.add(hash(text))
+                usable.append(move)
+    return usable

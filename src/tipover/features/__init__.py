@@ -1,0 +1,1 @@
+"""What the API and the command both call. A folder for each feature."""

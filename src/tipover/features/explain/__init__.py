@@ -1,0 +1,1 @@
+"""Word scores for one text."""

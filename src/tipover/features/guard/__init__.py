@@ -1,0 +1,1 @@
+"""Guarding a release: suites, replay and compare."""

@@ -1,0 +1,168 @@
+"""Teaching a model's lowest layers to read an edited word as they read the original.
+
+A label says one bit about a whole row. Here every token has a target: its state in the model as it was.
+"""
+
+import copy
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from random import Random
+from typing import Any
+
+import torch
+
+from tipover.core.edits import Edit, apply_edits
+from tipover.core.errors import ModelError
+from tipover.core.events import Progress
+from tipover.core.words import Span
+from tipover.features.repair.drills import Drill, Drills
+from tipover.features.train.learners import HeadLearner, Learner
+from tipover.runtime.batching import is_out_of_memory
+from tipover.runtime.encoding import Batch, collate, input_device, split_rows
+
+_LINES_A_STEP, _STEPS_SORTED_TOGETHER = 60, 5
+_FEWEST_LAYERS, _SHARE_OF_LAYERS = 4, 1 / 3
+_LAYER_RATE, _EMBEDDING_RATE, _WARMUP_STEPS = 5e-4, 1.5e-3, 10
+#: Against the loss of the edited tokens, that of the others. It holds the model's accuracy.
+_KEEPING = 3.0
+#: Against a state's whole error, its error in the directions that the logits depend on.
+_FOCUS = 20.0
+_FOCUS_BATCHES = 4
+
+
+def can_be_drilled(learner: Learner) -> bool:
+    """It takes a head on one stack of layers, and a tokenizer that tells where its tokens lie."""
+    plain = isinstance(learner, HeadLearner) and not learner.model.config.is_encoder_decoder
+    return plain and learner.classifier.tokenizer.is_fast and bool(_lowest_layers(learner.model))
+
+
+def drill(learner: Learner, drills: Drills, steps: int, *, seed: int, progress: Progress) -> None:
+    """The learning rate holds for half of the steps, and then falls to 0."""
+    student, random = learner.model.eval().requires_grad_(False), Random(seed)
+    teacher, embeddings = copy.deepcopy(student), student.get_input_embeddings().requires_grad_()
+    weights = [weight.requires_grad_() for layer in _lowest_layers(student) for weight in layer.parameters()]
+    groups = [{"params": weights, "lr": _LAYER_RATE}, {"params": embeddings.parameters(), "lr": _EMBEDDING_RATE}]
+    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / _WARMUP_STEPS, 1, 2 * (1 - step / steps))
+    )
+    batches = _batches(learner, drills, random)
+    try:
+        with progress("drilling", steps) as advance:
+            metric = _metric(
+                teacher, [_encode(learner, [d.text for d in next(batches)])[0] for _ in range(_FOCUS_BATCHES)], seed
+            )
+            for _ in range(steps):
+                _loss(learner, teacher, next(batches), metric).backward()
+                optimiser.step()
+                optimiser.zero_grad()
+                schedule.step()
+                advance(1, "")
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        raise ModelError("Drilling ran out of memory. Give --drill-steps 0 to leave it out.") from None
+
+
+def counterparts(
+    original: Sequence[Span], edited: Sequence[Span], edits: Sequence[Edit]
+) -> list[tuple[list[int], bool]]:
+    """For each token of the edited text, the tokens of the original that it stands for, and whether it was edited.
+
+    Special tokens have empty spans, and stand for each other in their order.
+    """
+    moved, shift = [], 0
+    for edit in edits:
+        moved.append((edit.start + shift, edit.start + shift + len(edit.replacement), edit))
+        shift += len(edit.replacement) - (edit.end - edit.start)
+    special, found = (i for i, (start, end) in enumerate(original) if start == end), []
+    for start, end in edited:
+        if start == end:
+            found.append((list(islice(special, 1)), False))
+            continue
+        hit = next((edit for left, right, edit in moved if start < right and end > left), None)
+        back = sum(edit.end - edit.start - (right - left) for left, right, edit in moved if right <= start)
+        start, end = (hit.start, hit.end) if hit else (start + back, end + back)
+        found.append(([i for i, (left, right) in enumerate(original) if left < end and right > start], bool(hit)))
+    return found
+
+
+def _lowest_layers(model: Any) -> list[torch.nn.Module]:
+    count = getattr(model.config.get_text_config(), "num_hidden_layers", 0)
+    stacks = (part for part in model.base_model.modules() if isinstance(part, torch.nn.ModuleList))
+    stack = next((list(part) for part in stacks if len(part) == count >= _FEWEST_LAYERS), [])
+    return stack[: round(count * _SHARE_OF_LAYERS)]
+
+
+def _batches(learner: Learner, drills: Drills, random: Random) -> Iterator[list[Drill]]:
+    """Lines of like length need little padding."""
+    while True:
+        lines = [drills.draw(random) for _ in range(_LINES_A_STEP * _STEPS_SORTED_TOGETHER)]
+        lines.sort(key=lambda line: len(learner.classifier.tokenizer.tokenize(apply_edits(line.text, line.edits))))
+        batches = [lines[start : start + _LINES_A_STEP] for start in range(0, len(lines), _LINES_A_STEP)]
+        yield from random.sample(batches, len(batches))
+
+
+def _encode(learner: Learner, texts: list[str]) -> tuple[Batch, list[list[Span]]]:
+    classifier, model = learner.classifier, learner.model
+    encoded = classifier.tokenizer(
+        texts, truncation=True, max_length=classifier.max_tokens, return_offsets_mapping=True
+    )
+    width, pad_id = max(map(len, encoded["input_ids"])), model.config.get_text_config().pad_token_id
+    return collate(split_rows(encoded), width, pad_id, input_device(model)), encoded["offset_mapping"]
+
+
+class _FarEnoughError(Exception):
+    """Ends a pass above the layers that are drilled."""
+
+
+def _states(model: Any, batch: Batch) -> torch.Tensor:
+    found = []
+
+    def keep_and_stop(_: Any, __: Any, output: Any) -> None:
+        found.append(output if isinstance(output, torch.Tensor) else output[0])
+        raise _FarEnoughError
+
+    with _lowest_layers(model)[-1].register_forward_hook(keep_and_stop), suppress(_FarEnoughError):
+        model(**batch)
+    # Some designs pad a batch further.
+    return torch.as_tensor(found[0][:, : batch["input_ids"].shape[1]]).float()
+
+
+def _metric(model: Any, batches: list[Batch], seed: int) -> torch.Tensor:
+    """The matrix that weighs a state's error. It favours the directions that the logits' gradients take."""
+    states: list[torch.Tensor] = []
+
+    def keep(_: Any, __: Any, output: Any) -> None:
+        states.append((output if isinstance(output, torch.Tensor) else output[0]).requires_grad_())
+
+    generator, products = torch.Generator().manual_seed(seed), []
+    with _lowest_layers(model)[-1].register_forward_hook(keep):
+        for batch in batches:
+            logits = model(**batch).logits
+            mix = torch.randn(logits.shape, generator=generator).to(logits)
+            mix -= mix.mean(1, keepdim=True) * (logits.shape[1] > 1)
+            [slopes] = torch.autograd.grad((logits * mix).sum(), states.pop())
+            # Every line counts the same, however sure the model is of it.
+            slopes = torch.nn.functional.normalize(slopes.float().flatten(1)).view(-1, slopes.shape[-1])
+            products.append(slopes.T @ slopes)
+    focus = torch.stack(products).sum(0)
+    return torch.eye(len(focus)).to(focus) / len(focus) + _FOCUS * focus / focus.trace().clamp(min=1e-9)
+
+
+def _loss(learner: Learner, teacher: Any, lines: list[Drill], metric: torch.Tensor) -> torch.Tensor:
+    original, original_spans = _encode(learner, [line.text for line in lines])
+    edited, edited_spans = _encode(learner, [apply_edits(line.text, line.edits) for line in lines])
+    shares = torch.zeros(*edited["input_ids"].shape, original["input_ids"].shape[1])
+    changed, kept = torch.zeros(2, *edited["input_ids"].shape)
+    for row, line in enumerate(lines):
+        for token, (sources, is_edited) in enumerate(counterparts(original_spans[row], edited_spans[row], line.edits)):
+            if sources:
+                shares[row, token, sources] = 1 / len(sources)
+                (changed if is_edited else kept)[row, token] = 1
+    with torch.no_grad():
+        wanted = shares.to(metric) @ _states(teacher, original)
+    errors = _states(learner.model, edited) - wanted
+    weights = changed / changed.sum().clamp(min=1) + _KEEPING * kept / kept.sum().clamp(min=1)
+    return torch.einsum("rtw,rtw,rt->", errors @ metric, errors, weights.to(metric))

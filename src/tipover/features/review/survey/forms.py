@@ -1,0 +1,23 @@
+"""The survey as raters get it. Nothing here may show an item's `flip` or `expected`."""
+
+from pathlib import Path
+
+from tipover.features.review.survey import label_studio, mturk
+from tipover.features.review.survey.ballots import AnswerFile
+from tipover.features.review.survey.design import CHOICES, QUESTIONS, Survey
+from tipover.report.page import render
+from tipover.writing.documents import write_json
+from tipover.writing.spreadsheet import csv_lines
+from tipover.writing.whole import write_whole
+
+
+def write_forms(survey: Survey, folder: Path) -> None:
+    wording = {"questions": QUESTIONS, "choices": CHOICES}
+    page = render(
+        __package__, "survey.html", survey=survey, data={"survey": survey.id, "stamp": AnswerFile.stamp()}, **wording
+    )
+    write_whole(folder / "survey.html", page)
+    write_json(folder / "label-studio.json", list(label_studio.tasks(survey)))
+    write_whole(folder / "label-studio.xml", render(__package__, "label-studio.xml", slots=survey.slots, **wording))
+    write_whole(folder / "mturk.csv", csv_lines(mturk.rows(survey)))
+    write_whole(folder / "mturk.html", render(__package__, "mturk.html", slots=survey.slots, **wording))

@@ -1,0 +1,1 @@
+"""A scan: its plan, its figures, the judge of its evidence, and its page."""

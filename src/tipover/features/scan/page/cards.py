@@ -1,0 +1,104 @@
+"""The failures that a report lists, and its findings."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from tipover.core.records import Attribution, Failure
+from tipover.engine.failures import as_failure
+from tipover.engine.store import Reader
+from tipover.engine.verdicts import read_verdicts
+from tipover.features.scan.findings import Finding, read_findings
+from tipover.features.shortcuts.records import Example
+from tipover.report.pieces import clipped, diff_pieces
+
+#: One failure as the page's script and the macro `flip` take it.
+Card = dict[str, Any]
+
+#: Findings are made from whole texts, which are held until then.
+_MOST_CHARACTERS = 40_000_000
+_MOST_FINDINGS = 30
+_REACH_IN_EXAMPLES = 90
+_SHOWN_APART = ("confidence", "variant_confidence", "severity")
+
+
+@dataclass(slots=True)
+class Listing:
+    """`cards` include rejected failures, so that a verdict can be taken back. Each finding has an example or None.
+
+    Findings count all failures, listed or not, if the listing is `whole`.
+    """
+
+    whole: bool = True
+    cards: list[Card] = field(default_factory=list)
+    findings: list[tuple[Finding, Card | None]] = field(default_factory=list)
+
+
+def read_listing(store: Reader, most: int) -> Listing:
+    verdicts, listing = read_verdicts(store), Listing()
+    standing: dict[str, Failure] = {}
+    characters = 0
+    for case, trial in store.reported():
+        if (characters := characters + 2 * len(case.seed.text) + len(case.seed.partner or "")) > _MOST_CHARACTERS:
+            listing.whole = False
+            break
+        failure = as_failure(case, trial)
+        if len(listing.cards) < most:
+            listing.cards.append(_card(failure, case.attribution) | {"verdict": verdicts.get(failure.id)})
+        if verdicts.get(failure.id) != "rejected":
+            standing.setdefault(failure.id, failure)
+    findings_of, shown = defaultdict(list), set[str]()
+    for number, finding in enumerate(_in_order(read_findings(store, standing.values()))):
+        for key in finding.failures:
+            findings_of[key].append(number)
+        example = None
+        if finding.failures:
+            # Findings overlap, and each should show a failure of its own.
+            failure = standing[min(finding.failures, key=lambda key: (key in shown, verdicts.get(key) != "confirmed"))]
+            shown.add(failure.id)
+            example = _flip(failure, store.case(failure.row).attribution, _REACH_IN_EXAMPLES)
+        elif finding.shortcut and finding.shortcut.examples:
+            example = example_card(finding.shortcut.examples[0])
+        listing.findings.append((finding, example))
+    for card in listing.cards:
+        card["findings"] = findings_of[card["id"]]
+    return listing
+
+
+def example_card(example: Example) -> Card:
+    return {
+        "before": [example.prediction, example.confidence],
+        "after": [example.variant_prediction, example.variant_confidence],
+        "pieces": diff_pieces(example.original, example.edits, None, _REACH_IN_EXAMPLES),
+    }
+
+
+def _in_order(findings: list[Finding]) -> list[Finding]:
+    """The first screen has three. Shortcuts with no failures must not crowd out every cause of the headline's rate."""
+    if causes := [finding for finding in findings if finding.failures]:
+        largest = max(causes, key=lambda finding: finding.seeds)
+        if findings.index(largest) > 2:
+            findings.remove(largest)
+            findings.insert(2, largest)
+    return findings[:_MOST_FINDINGS]
+
+
+def _card(failure: Failure, attribution: Attribution | None) -> Card:
+    about = {name: getattr(failure, name) for name in ("id", "row", "relation", "operator")}
+    scores = {name: round(value, 2) for name, value in failure.scores.items() if name not in _SHOWN_APART}
+    partner = {} if failure.partner is None else {"partner": clipped(failure.partner)}
+    return (
+        about
+        | partner
+        | ({"error": failure.error} if failure.error else {})
+        | {"scores": scores}
+        | _flip(failure, attribution, 240)
+    )
+
+
+def _flip(failure: Failure, attribution: Attribution | None, reach: int) -> Card:
+    return {
+        "before": [failure.prediction, failure.scores.get("confidence")],
+        "after": [failure.variant_prediction, failure.scores.get("variant_confidence")],
+        "pieces": diff_pieces(failure.original, failure.edits, attribution, reach),
+    }

@@ -1,0 +1,103 @@
+"""Starting a run in its store, or making sure that the stored one is the same."""
+
+import json
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from typing import Any
+
+from tipover.core.errors import RunError
+from tipover.core.events import log
+from tipover.core.hashing import stable_hash
+from tipover.core.options import build, fixed_options, flag
+from tipover.core.records import Seed, Skipped
+from tipover.core.words import has_words
+from tipover.data.table import Table
+from tipover.engine.plan import Plan
+from tipover.engine.recheck import changed_answers, shows_its_weights
+from tipover.engine.results import Case
+from tipover.engine.store import FORMAT_VERSION, Rows, Store
+from tipover.features.scan.options import SCAN_OPTIONS
+from tipover.runtime import plugins
+
+
+def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str, object]) -> None:
+    """A folder in which nothing was tested holds nothing to lose, so a mended command may take it over."""
+    settings, classifier = _settings(plan, options), plan.classifier
+    identity = {"data": table.fingerprint, "model": classifier.fingerprint(), "settings": settings}
+    tested = bool(store.operators_with_variants())
+    differences = _differences(store, identity, table, plan) if store.get("identity") else []
+    if not differences and (tested or store.count(Rows.WAITING)):
+        changed, asked = changed_answers(store, classifier)
+        if changed:
+            differences = [
+                f"the model ({classifier.name}) has changed, as it now gives other answers to {changed} of {asked} "
+                "stored texts"
+            ]
+    if not tested and (differences or not store.count(Rows.WAITING)):
+        store.begin(_cases(table, plan.run_seed), identity=identity, about=_about(table, plan, settings))
+    elif differences:
+        raise RunError(
+            f"This folder holds another run: {'; '.join(differences)}. Undo that to resume it, or choose another --out."
+        )
+    else:
+        if store.format_version < FORMAT_VERSION:
+            store.migrate(len(plan.passes), search_again=not shows_its_weights(classifier))
+        log.info("Resuming: %d seeds were searched before.", store.count(Rows.SEARCHED))
+
+
+def _settings(plan: Plan, options: Mapping[str, object]) -> dict[str, Any]:
+    settings = fixed_options(*(build(group, options) for group in SCAN_OPTIONS.values()))
+    for name in ("explainer", "operator", "check"):
+        given = settings[name]
+        settings[name] = list(map(plugins.resolve, given)) if isinstance(given, tuple) else plugins.resolve(given)
+    # What was in force, not what was typed: a later release may have other defaults.
+    settings |= {"budget": plan.budget, "operators": [operator.name for operator in plan.operators]}
+    return dict(json.loads(json.dumps(settings, default=plugins.identity)))
+
+
+def _differences(store: Store, identity: dict[str, Any], table: Table, plan: Plan) -> list[str]:
+    stored, about, now = store.get("identity"), store.get("about"), identity["settings"]
+    changed = [name for name, value in stored["settings"].items() if now.get(name, value) != value]
+    if "operators" in changed and len(changed) > 1:
+        changed.remove("operators")
+    flags = {name: flag("operator" if name == "operators" else name) for name in changed}
+    differences = [f"{flags[n]} was {_shown(stored['settings'][n])} and is {_shown(now[n])}" for n in changed]
+    if stored["model"] != identity["model"]:
+        differences.insert(0, _other("model", about["models"]["classifier"]["name"], plan.classifier.name))
+    if stored["data"] != identity["data"] and not {"limit", "seed", "text", "label"} & set(changed):
+        differences.insert(0, _other("data", about["data"]["name"], table.name))
+    return differences
+
+
+def _other(kind: str, before: str, now: str) -> str:
+    return f"the {kind} ({now}) has changed" if before == now else f"the {kind} was {before} and is {now}"
+
+
+def _shown(value: object) -> str:
+    return "unset" if value in (None, []) else ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _cases(table: Table, run_seed: int) -> Iterator[tuple[str, Case]]:
+    """Shuffled, so that a scan that is cut short has a fair sample of a file that is sorted by label."""
+    for row in table.rows():
+        if isinstance(row, Skipped):
+            case = Case(Seed(row.row, ""), skipped=row.reason)
+        else:
+            case = Case(row, skipped=None if has_words(row.text) else "no_words")
+        yield stable_hash(run_seed, row.row), case
+
+
+def _about(table: Table, plan: Plan, settings: dict[str, Any]) -> dict[str, object]:
+    helpers = {name.removesuffix("_model"): value for name, value in settings.items() if name.endswith("_model")}
+    if any(operator.uses_llm for operator in plan.operators):
+        helpers["llm"] = settings["llm"]
+    return {
+        "data": {"name": table.name, "total_rows": table.total, "description": table.description},
+        "models": {"classifier": plan.classifier.describe(), **helpers},
+        "settings": settings,
+        "operators": settings["operators"],
+        "superficial": [operator.name for operator in plan.operators if operator.superficial],
+        "passes": len(plan.passes),
+        "judged_languages": settings["helper_language"] or ["en"],
+        "version": version("tipover"),
+    }

@@ -1,0 +1,95 @@
+"""The main job."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Mapping
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tipover.core.errors import DataError, NotCachedError, RunError, TipoverError
+from tipover.core.events import log, no_progress
+from tipover.core.options import build, refuse_unknown
+from tipover.data.options import DataOptions
+from tipover.data.table import Table, read_data
+from tipover.engine.driver import Driver
+from tipover.engine.failures import as_failure
+from tipover.engine.results import Case
+from tipover.engine.store import Rows, open_store
+from tipover.features.scan.concluding import conclude
+from tipover.features.scan.executing import open_executor
+from tipover.features.scan.labelling import Labelling
+from tipover.features.scan.options import SCAN_OPTIONS, LimitOptions
+from tipover.features.scan.planning import make_plan, make_toolkit, missing_helpers
+from tipover.features.scan.resuming import begin_or_resume
+from tipover.features.scan.run import Run, write_outputs
+from tipover.features.scan.terminal import show_failure
+from tipover.features.shortcuts.step import analyse, search_minutes
+from tipover.report.aborting import aborted_markdown, no_verdict_on_error
+from tipover.report.console import err, progress_bar
+from tipover.writing import kinds
+from tipover.writing.outputs import check_outputs, named_file, run_files
+from tipover.writing.whole import locked
+
+
+def scan(
+    model: object, data: object, out: str | PathLike[str] | None = None, *, progress: bool = True, **options: Any
+) -> Run:
+    """Looks for edits of `data` that keep the meaning and change the answer of `model`.
+
+    `options` are the flags of `tipover scan`, with underscores: `limit=200, preset="paper"`. Calling it again with
+    the same `out` resumes. Without `out`, the run lasts as long as the object that is returned.
+    """
+    refuse_unknown(options, *SCAN_OPTIONS.values())
+    for group in SCAN_OPTIONS.values():
+        build(group, options)
+    markdown = named_file("markdown", options.get("markdown") or None, kinds.SCAN_MARKDOWN)
+    check_outputs(run_files(out), markdown, inputs=(model, data))
+    run = Run(tempfile.mkdtemp(prefix="tipover-") if out is None else out)
+    if out is None:
+        weakref.finalize(run, shutil.rmtree, run.folder, ignore_errors=True)
+    with no_verdict_on_error(options.get("markdown"), aborted_markdown("scan")):
+        last_error = search_rows(model, data, run.folder, options, shown=progress)
+    conclude(run, options.get("markdown"), last_error)
+    return run
+
+
+def search_rows(model: object, data: object, folder: Path, options: Mapping[str, object], *, shown: bool) -> str:
+    """Searches and writes the run's files, but draws no conclusion. Returns why the last row that erred did so."""
+    progress = progress_bar if shown else no_progress
+    reading = build(DataOptions, options)
+    table = data if isinstance(data, Table) else read_data(data, reading)
+    for line in table.description:
+        log.info("%s", line)
+    toolkit = make_toolkit(options)
+    plan = make_plan(model, options, toolkit, reading.seed)
+    with open_executor(plan, model, options) as executor, locked(folder), open_store(folder, create=True) as store:
+        begin_or_resume(store, table, plan, options)
+        if not store.count(Rows.USABLE):
+            raise DataError(f"{table.name} has no row with words in it. See how it is read with `tipover data`.")
+        # A scan that ends in an error is held to no limit, so that its files show no verdict.
+        store.put(limit=None)
+        driver = Driver(
+            plan, executor, store, progress, search_minutes(options), _announce if shown else lambda case: None
+        )
+        try:
+            finished = driver.run(Labelling(table, plan.classifier, reading, store))
+            if store.count(Rows.SEARCHED):
+                analyse(store, plan, toolkit, options, progress, finished=finished)
+        except (TipoverError, KeyboardInterrupt) as error:
+            if store.count(Rows.SEARCHED):
+                with suppress(RunError):
+                    write_outputs(store, folder)
+            if isinstance(error, NotCachedError) and (others := missing_helpers(toolkit, told=str(error))):
+                raise NotCachedError(f"{error}\nThe scan may need these too: {', '.join(others)}.") from None
+            raise
+        store.put(limit=build(LimitOptions, options).max_failure_rate)
+        write_outputs(store, folder)
+        return driver.last_error if store.count(Rows.ERRED) else ""
+
+
+def _announce(case: Case) -> None:
+    err.print("The first failure, while the search goes on:", style="dim")
+    show_failure(as_failure(case, case.flips[case.reported[0]]), err)

@@ -1,0 +1,118 @@
+"""summary.json: what was tested, what was not, and what broke."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from typing import Any
+
+from tipover.core.intervals import ratio, share
+from tipover.core.records import NO_ANSWER, Trial
+from tipover.engine.results import Tally
+from tipover.engine.store import Reader, Timing
+from tipover.engine.verdicts import count_verdicts
+from tipover.features.scan.census import BROKEN, HELD, Census, take_census
+from tipover.features.scan.evidence import judge_scan
+from tipover.features.scan.notices import notices
+from tipover.features.shortcuts.stored import summarise_probing
+
+_NONE_BROKEN = {"failures": 0, "seeds_failed": 0}
+
+
+def summarise(store: Reader) -> dict[str, Any]:
+    about, census, timings = store.get("about", {}), take_census(store), store.timings()
+    rows, probing, limit = census.rows.values(), summarise_probing(store), store.get("limit")
+    seeds = [row for row in rows if row.is_seed]
+    by_relation = _broken_by(census, lambda trial: trial.relation)
+    summary = {
+        "format_version": store.format_version,
+        "complete": census.complete,
+        "verdict": None if limit is None else {"limit": limit, **asdict(judge_scan(census, limit))},
+        "rows": census.standings.total(),
+        "seeds": census.seeds,
+        "skipped": _largest_first(reason for reason in census.standings.elements() if reason not in (BROKEN, HELD)),
+        "seeds_failed": census.standings[BROKEN],
+        "failures": sum(len(row.failures) for row in rows),
+        "no_answer": _broken_by(census, lambda trial: trial.answer.label).get(NO_ANSWER, _NONE_BROKEN),
+        "review": count_verdicts(store),
+        "failure_rate": share(census.standings[BROKEN], census.seeds),
+        "accuracy": share(sum(row.right for row in census.labelled), len(census.labelled)),
+        "steadiness": _steadiness(census),
+        "variants": sum(tally.variants for row in rows for tally in row.tallies),
+        "queries": store.search_queries() + store.get("repeats", 0) + probing["queries"],
+        "seconds": round(sum(timing.seconds for timing in timings.values()), 2),
+        "cpu_seconds": round(sum(timing.cpu_seconds for timing in timings.values()), 2),
+        "unlabelled": sum(not row.labelled for row in seeds),
+        "cut": sum(row.cut for row in seeds),
+        "languages": _largest_first(row.language for row in seeds),
+        "stops": _largest_first(str(row.stop) for row in seeds),
+        "relations": {
+            name: counts | {"failure_rate": share(counts["seeds_failed"], census.seeds)}
+            for name, counts in sorted(by_relation.items(), key=lambda item: (-item[1]["seeds_failed"], item[0]))
+        },
+        "operators": {
+            name: _operator(census, name, timings.get(name, Timing())) for name in about.get("operators", [])
+        },
+        "not_run": list(census.not_run),
+        "refusals": _largest_first(reason for row in rows for reason in row.refusals),
+        "shortcuts": probing,
+        "triggers": {"source": store.get("trigger_source"), "words": store.get("triggers", [])},
+        "label_map": store.get("labels", {}),
+        **{name: about.get(name) for name in ("data", "models", "settings", "version")},
+    }
+    return summary | {"notices": [*store.get("warnings", []), *notices(summary, census, about)]}
+
+
+def _largest_first(names: Iterable[str]) -> dict[str, int]:
+    return dict(sorted(Counter(names).items(), key=lambda item: (-item[1], item[0])))
+
+
+def _broken_by(census: Census, group: Callable[[Trial], str]) -> dict[str, dict[str, Any]]:
+    texts = defaultdict(list)
+    for row in census.rows.values():
+        for trial in row.failures:
+            texts[group(trial)].append(row.text_key)
+    return {name: {"failures": len(own), "seeds_failed": len(set(own))} for name, own in texts.items()}
+
+
+def _steadiness(census: Census) -> dict[str, Any] | None:
+    found = census.steadiness
+    if not found.texts:
+        return None
+    return {
+        "steady": found.steady,
+        "texts": found.texts,
+        "repeats": found.repeats,
+        "changed": found.changed,
+        "noise": share(found.changed, found.repeats),
+        "changed_in_batch": found.changed_in_batch,
+        "drift": found.drift,
+    }
+
+
+def _operator(census: Census, name: str, timing: Timing) -> dict[str, Any]:
+    by_seed = [[tally for tally in row.tallies if tally.operator == name] for row in census.rows.values()]
+    by_target = defaultdict(list)
+    problems: Counter[str] = Counter()
+    for tally in (tally for tallies in by_seed for tally in tallies):
+        problems.update(tally.problems)
+        by_target[tally.target].append([tally])
+    first = timing.seconds_to_first_failure
+    return {
+        **_rates(by_seed),
+        "seeds": sum(any(tally.variants for tally in tallies) for tallies in by_seed),
+        **_broken_by(census, lambda trial: trial.operator).get(name, _NONE_BROKEN),
+        "seconds": round(timing.seconds, 2),
+        "seconds_to_first_failure": None if first is None else round(first, 2),
+        "problems": dict(sorted(problems.items())),
+        "targets": {target: _rates(by_target[target]) for target in sorted(by_target) if target},
+    }
+
+
+def _rates(by_seed: list[list[Tally]]) -> dict[str, Any]:
+    names = ("variants", "flips", "verified")
+    kinds = Counter(tuple(sum(getattr(tally, name) for tally in own) for name in names) for own in by_seed)
+    totals = {name: sum(kind[i] * seeds for kind, seeds in kinds.items()) for i, name in enumerate(names)}
+    return totals | {
+        "success_before_gate": ratio([(flips, variants, n) for (variants, flips, _), n in kinds.items()]),
+        "success_after_gate": ratio([(verified, variants, n) for (variants, _, verified), n in kinds.items()]),
+    }

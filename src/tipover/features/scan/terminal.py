@@ -1,0 +1,93 @@
+"""The closing summary of a scan."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from tipover.core.records import Failure
+from tipover.features.scan.findings import Finding
+from tipover.features.scan.notices import caveats
+from tipover.features.scan.top_findings import show_findings
+from tipover.report.console import out, printable
+from tipover.report.diffs import diff
+from tipover.report.figures import broken_seeds, with_interval
+
+_FAILURES_SHOWN = 5
+_FAILURES_CONSIDERED = 200
+
+
+def show_summary(summary: dict[str, Any], failures: Iterable[Failure], findings: Sequence[Finding] = ()) -> None:
+    if best := _varied(failures):
+        out.print()
+    for failure in best:
+        show_failure(failure)
+    out.print(_operator_table(summary["operators"]))
+    out.print()
+    show_findings(findings, summary["shortcuts"])
+    beside = caveats(summary)
+    for notice in (notice for notice in summary["notices"] if notice not in beside):
+        out.print(Text(printable(notice), "yellow"), soft_wrap=True)
+    skipped = ", ".join(f"{count} {reason.replace('_', ' ')}" for reason, count in summary["skipped"].items())
+    work = f"{summary['queries']:,} queries in {summary['seconds']:.0f} s"
+    out.print(f"{summary['rows']} rows: {summary['seeds']} seeds{skipped and ', ' + skipped}. {work}.", soft_wrap=True)
+    if summary["seeds"]:
+        rate = f"{broken_seeds(summary)}: {with_interval(summary['failure_rate'])}."
+        out.print(Text(f"{rate} Machine-verified failures: {summary['failures']}.", "bold"), soft_wrap=True)
+    for caveat in beside:
+        out.print(Text(printable(caveat), "bold"), soft_wrap=True)
+
+
+def show_failure(failure: Failure, console: Console = out) -> None:
+    before = _answer(failure.prediction, failure.scores.get("confidence"))
+    after = _answer(failure.variant_prediction, failure.scores.get("variant_confidence"))
+    where = printable(", ".join(filter(None, [f"  row {failure.row}", failure.relation, failure.error])))
+    console.print(Text.assemble((before, "bold"), " → ", (after, "bold magenta"), (where, "dim")))
+    console.print(Padding(diff(failure.original, failure.edits), (0, 0, 1, 2), expand=False))
+
+
+def _answer(label: str, confidence: float | None) -> str:
+    return printable(label) if confidence is None else f"{printable(label)} {confidence:.0%}"
+
+
+def _varied(failures: Iterable[Failure]) -> list[Failure]:
+    """The best of different seeds, with each relation shown before any is shown again."""
+    by_row: dict[int, Failure] = {}
+    turns: dict[str, int] = {}
+    order: list[tuple[int, int, Failure]] = []
+    for failure in islice(failures, _FAILURES_CONSIDERED):
+        if by_row.setdefault(failure.row, failure) is failure:
+            turns[failure.relation] = turns.get(failure.relation, 0) + 1
+            order.append((turns[failure.relation], len(order), failure))
+    return [failure for *_, failure in sorted(order)[:_FAILURES_SHOWN]]
+
+
+def _operator_table(operators: dict[str, dict[str, Any]]) -> Table:
+    table = Table("operator", box=None, pad_edge=False)
+    for title in ("variants", "flipped", "after gate", "verified", "first after"):
+        table.add_column(title, justify="right")
+    for name, counts in operators.items():
+        first = counts["seconds_to_first_failure"]
+        table.add_row(Text(printable(name)), *_cells(counts), "-" if first is None else f"{first:.1f} s")
+        for target, part in counts["targets"].items():
+            table.add_row(Text(f"  {printable(target)} word"), *_cells(part), style="dim")
+    problems = [
+        f"{name}: " + ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in counts["problems"].items())
+        for name, counts in operators.items()
+        if counts["problems"]
+    ]
+    table.caption, table.caption_justify = Text(printable("\n".join(problems))) if problems else None, "left"
+    return table
+
+
+def _cells(counts: dict[str, Any]) -> list[str]:
+    rates = (counts[name]["rate"] for name in ("success_before_gate", "success_after_gate"))
+    return [
+        f"{counts['variants']:,}",
+        *("-" if rate is None else f"{rate:.1%}" for rate in rates),
+        str(counts["verified"]),
+    ]

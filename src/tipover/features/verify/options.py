@@ -1,0 +1,9 @@
+"""Options of `tipover verify`."""
+
+from typing import Any
+
+from tipover.gate.options import GateOptions
+from tipover.helpers.options import HelperOptions
+from tipover.runtime.options import MachineOptions
+
+VERIFY_OPTIONS: dict[str, Any] = {"Gate": GateOptions, "Helper models": HelperOptions, "Machine": MachineOptions}

@@ -1,0 +1,1 @@
+"""The gate, and the checks that relations share."""

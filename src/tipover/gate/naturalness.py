@@ -1,0 +1,53 @@
+"""How much more an edited sentence surprises a language model. A mean over tokens would dilute the damage."""
+
+from collections.abc import Sequence
+from math import log, sqrt
+from os.path import commonprefix
+from typing import TYPE_CHECKING
+
+from tipover.core.records import Variant
+from tipover.gate.changes import Change, changes
+from tipover.gate.gate import worst
+from tipover.helpers.toolkit import Toolkit
+from tipover.lang.spelling import zipf
+
+if TYPE_CHECKING:
+    from tipover.helpers.fluency import Losses
+
+_RAREST = 1.5
+#: A rare word is surprising anywhere, so this much of its rarity is not held against it.
+_FORGIVEN = 0.5
+_MOST_MOVES = 3
+
+
+class Surprise:
+    """In nats, for the worst sentence. `surprise` is of all of it; `misfit` is of the words after the last edit.
+
+    Several swaps in one sentence may add up to more than one could: the search has verified each alone.
+    """
+
+    def __init__(self, toolkit: Toolkit) -> None:
+        self._toolkit = toolkit
+
+    def score(self, variants: Sequence[Variant]) -> list[dict[str, float]]:
+        texts = [text for variant in variants for change in changes(variant) for text in (change.before, change.after)]
+        losses = iter(self._toolkit.fluency.losses(texts))
+        scores = []
+        for variant in variants:
+            shifts = [self._shifts(change, next(losses), next(losses)) for change in changes(variant)]
+            swaps = sum(edit.replacement.lower() not in ("a", "an") for edit in variant.edits)
+            allowed = sqrt(min(_MOST_MOVES, max(1, swaps))) if variant.relation == "wording" else 1
+            surprise, misfit = (worst([shift[i] for shift in shifts], max, default=0.0) / allowed for i in range(2))
+            scores.append({"surprise": surprise, "misfit": misfit})
+        return scores
+
+    def _shifts(self, change: Change, before: "Losses", after: "Losses") -> tuple[float, float]:
+        forgiven = _FORGIVEN * (self._rarity(change.added) - self._rarity(change.removed))
+        shared = commonprefix([change.before[::-1], change.after[::-1]])
+        ending = len(shared.rstrip("abcdefghijklmnopqrstuvwxyz"))
+        misfit = after.since(len(change.after) - ending) - before.since(len(change.before) - ending)
+        return after.total - before.total - forgiven, misfit
+
+    def _rarity(self, words: Sequence[str]) -> float:
+        commonness = (max(_RAREST, *(zipf(word, code) for code in self._toolkit.languages)) for word in words)
+        return log(10) * sum(9 - value for value in commonness)

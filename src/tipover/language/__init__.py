@@ -1,1 +1,0 @@
-"""Helper models and word lists. They never see the model under test."""

@@ -1,1 +1,0 @@
-"""Operators: they propose edits."""

@@ -1,0 +1,1 @@
+"""The study's method: its five operators and its gate."""

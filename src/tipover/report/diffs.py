@@ -1,0 +1,38 @@
+"""Edits, marked in the terminal and in plain text."""
+
+from collections.abc import Sequence
+
+import regex
+from rich.text import Text
+
+from tipover.core.edits import Edit, diff_edits
+from tipover.report.console import printable
+
+_CONTEXT = 70
+
+
+def diff(original: str, edits: Sequence[Edit]) -> Text:
+    """Marked as in `git diff --word-diff`, so that it reads without colour too."""
+    text, position = Text(), 0
+    for edit in edits:
+        text.append(_shortened(original[position : edit.start], keep_head=position > 0, keep_tail=True))
+        if edit.end > edit.start:
+            text.append(f"[-{_shortened(original[edit.start : edit.end])}-]", "red")
+        if edit.replacement:
+            text.append(f"{{+{_shortened(edit.replacement)}+}}", "green")
+        position = edit.end
+    return text.append(_shortened(original[position:], keep_tail=False))
+
+
+def _shortened(text: str, *, keep_head: bool = True, keep_tail: bool = True) -> str:
+    if len(text) > 2 * _CONTEXT:
+        text = text[: _CONTEXT * keep_head] + "…" + text[len(text) - _CONTEXT * keep_tail :]
+    return regex.sub(r"\s*\n\s*", " ¶ ", printable(text))
+
+
+def clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def word_diff(original: str, variant: str) -> Text:
+    return diff(original, diff_edits(original, variant))

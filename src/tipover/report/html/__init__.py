@@ -1,1 +1,0 @@
-"""Pages that are one file each and need no network."""

@@ -1,1 +1,0 @@
-"""Fine-tuning, on transformers' Trainer."""

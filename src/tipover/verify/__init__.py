@@ -1,1 +1,0 @@
-"""Checks, and the gate that holds their thresholds."""

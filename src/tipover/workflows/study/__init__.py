@@ -1,1 +1,0 @@
-"""The paper's grid, from one config file."""

@@ -1,0 +1,1 @@
+from tests.features.train.conftest import reviews, zoo  # noqa: F401

@@ -1,0 +1,106 @@
+import json
+from random import Random
+
+import numpy as np
+import pytest
+
+import tipover
+from tests.models import tiny
+from tipover.core.edits import Edit, apply_edits
+from tipover.features.repair import tuning
+from tipover.features.repair.drilling import counterparts
+from tipover.features.repair.drills import Drills, Material
+from tipover.features.repair.tuning import drill_copy, fine_tune
+from tipover.features.train.options import Recipe
+from tipover.lang.spelling import slips
+from tipover.models.options import ModelOptions
+
+EXACT = ModelOptions(precision="exact")
+LABELS = {"sturdy": "good", "cracked": "bad"}
+ROWS = [
+    (f"{start} {thing} is {word}", label)
+    for start in ("The", "A", "This")
+    for thing in ("lid", "lamp", "chair", "price")
+    for word, label in LABELS.items()
+]
+
+
+def drills(relations=("typo",), rows=ROWS, protected=()):
+    return Drills([Material(text, label, "en", protected) for text, label in rows], relations)
+
+
+def swaps(source):
+    lines = [source.draw(Random(seed)) for seed in range(40)]
+    return [(line.text[edit.start : edit.end], edit.replacement) for line in lines for edit in line.edits]
+
+
+@pytest.fixture(scope="module")
+def learnt(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drilling")
+    blank = tiny.save(folder / "blank", *tiny.make("distilbert", num_hidden_layers=4, initializer_range=0.05))
+    fine_tune(str(blank), ROWS, folder / "learnt", Recipe(steps=60, learning_rate=0.002), EXACT)
+    return str(folder / "learnt")
+
+
+def test_drills_slip_in_the_words_that_tell_the_label():
+    made = swaps(drills())
+    assert all(new in slips(old) for old, new in made)
+    assert sum(old in LABELS for old, _ in made) > 0.9 * len(made) > 0
+
+
+def test_drills_keep_to_the_relations_and_leave_negations_and_protected_words():
+    rows = [("Sadly dull, never fine", "bad"), ("Truly great, always", "good")]
+    made = swaps(drills(["wording"], rows, protected=((0, 5),)))
+    assert ("dull", "boring") in made and not any(new in slips(old) for old, new in made)
+    assert not {"Sadly", "Truly", "never"} & {old for old, _ in made}
+    assert not drills(["format"]) and not drills(rows=[("a is 42", "good")])
+
+
+def test_each_token_stands_for_its_place_in_the_original():
+    edits = (Edit(2, 6, "duull"),)
+    assert apply_edits("a dull film", edits) == "a duull film"
+    original, edited = [(0, 0), (0, 1), (2, 6), (7, 11), (0, 0)], [(0, 0), (0, 1), (2, 4), (4, 7), (8, 12), (0, 0)]
+    assert counterparts(original, edited, edits) == [
+        ([0], False), ([1], False), ([2], True), ([2], True), ([3], False), ([4], False),
+    ]  # fmt: skip
+
+
+def test_a_drilled_model_reads_past_slips_with_its_upper_layers_untouched(learnt, tmp_path):
+    assert drill_copy(learnt, drills(), tmp_path / "new", 80, EXACT)
+    old, new = tiny.load(learnt), tiny.load(tmp_path / "new")
+    slipped = [(f"The lid is {slip}", label) for word, label in LABELS.items() for slip in slips(word)]
+
+    def accuracy(model, rows):
+        return np.mean(
+            [a.label == label for a, (_, label) in zip(model.answer([t for t, _ in rows]), rows, strict=True)]
+        )
+
+    assert accuracy(old, slipped) < 0.7 and accuracy(new, slipped) > 0.9 and accuracy(new, ROWS) == 1
+    before = old.model.state_dict()
+    changed = [name for name, weight in new.model.state_dict().items() if not weight.equal(before[name])]
+    assert changed and all("word_embeddings" in name or ".layer.0." in name for name in changed)
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "gpt2", "qwen2", "bart"])
+def test_any_single_stack_can_be_drilled(family, tmp_path):
+    layers = {} if family == "bart" else {"num_hidden_layers": 4}
+    old = tiny.save(tmp_path / "old", *tiny.make(family, **layers))
+    assert drill_copy(str(old), drills(), tmp_path / "new", 2, EXACT) == (family != "bart")
+    if family != "bart":
+        assert tiny.load(tmp_path / "new").fingerprint() != tiny.load(old).fingerprint()
+        assert np.isfinite(tiny.load(tmp_path / "new").logits(tiny.TEXTS)).all()
+
+
+def test_a_drill_that_costs_accuracy_is_not_built_on(learnt, tmp_path, monkeypatch, caplog):
+    def ruin(learner, *_, **__):
+        learner.model.classifier.bias.data[0] += 1000
+
+    sources, real = [], tuning.fine_tune
+    monkeypatch.setattr(tuning, "drill", ruin)
+    monkeypatch.setattr(tuning, "fine_tune", lambda *a, **k: sources.append(a[0]) or real(*a, **k))
+    options = {"operator": ["typo"], "variants": 16, "steps": 1, "precision": "exact", "progress": False}
+    result = tipover.repair(learnt, ROWS, tmp_path, **options)
+    assert sources == [str(result.work / "rounds/1/drilled"), learnt] and "lost accuracy" in caplog.text
+    assert [each.steps for each in result.rounds] == [0, 3, 1] and result.kept != 1
+    assert json.loads((tmp_path / "repair.json").read_text())["drill_steps"] == 2
+    assert tipover.repair(learnt, ROWS, tmp_path, **options) == result and len(sources) == 2

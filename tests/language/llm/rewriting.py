@@ -1,6 +1,0 @@
-from tipover.language.llm.load import load_llm
-from tipover.mutate.llm.operators import make_rewriter
-
-
-def load_rewriter(options, fast=True):
-    return make_rewriter(load_llm(options, device="cpu", fast=fast))

@@ -1,0 +1,111 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tipover.core.edits import apply_edits
+from tipover.core.protocols import Target
+from tipover.core.records import Seed, Trigger, Variant
+from tipover.core.words import split_words
+from tipover.gate.kinds import kind_of
+from tipover.lang.spelling import is_word
+from tipover.relations.format.habits import Format
+from tipover.relations.injection.inject import Aside
+from tipover.relations.paper.rules import Delete, Prefix, RandomInject
+from tipover.relations.structure.layout import Framing, Reorder
+from tipover.relations.typo.slips import Typo
+
+ISSUE = "[Bug] Saving fails\n\n## Steps\nI can't save, and **nothing** is logged. Run `save_all --force` to see it."
+TRIGGERS = (Trigger("lovely", "positive"), Trigger("dreary", "negative"))
+
+
+def test_delete_takes_the_attributed_occurrence_and_the_weakest_word(variants):
+    text = "This is bad, and badly packed is bad too"
+    words = split_words(text)
+    target = Target(Seed(0, text), "negative", (words[7], *words[:7], words[8]), len(text))
+    assert variants(Delete(), target) == [
+        "This is bad, and badly packed is too",
+        "This is bad, and badly packed is bad",
+    ]
+    assert [move.target for move in Delete().moves(target)] == ["positive", "negative"]
+
+
+def test_the_only_word_is_never_deleted(aim, variants):
+    assert variants(Delete(), aim("Lovely")) == []
+
+
+def test_triggers_of_another_label_are_preferred(aim, variants):
+    target = aim("a fine lamp", triggers=TRIGGERS)
+    assert variants(Prefix(), target) == ["dreary a fine lamp"]
+    (injected,) = variants(RandomInject(), target)
+    assert injected.replace(" dreary", "") == "a fine lamp" != injected
+
+
+def test_a_typo_is_one_slip_that_spells_no_word(aim, variants):
+    found = variants(Typo(), aim("the form is trial and well-made", "form"))
+    changed = [set(variant.split()) - {"the", "form", "is", "trial", "and", "well-made"} for variant in found]
+    assert len(found) > 8 and all(len(words) == 1 for words in changed)
+    assert not any(is_word(word) for (word,) in changed)
+    assert found[0].startswith("the f") and "form" not in found[0]
+
+
+def test_format_covers_tags_markdown_case_punctuation_and_contractions(aim, variants):
+    found = variants(Format(), aim(ISSUE, "fails"))
+    for old, new in (("[Bug] ", ""), ("can't", "cannot"), ("save, and", "save and"), ("fails", "FAILS"), ("it.", "it")):
+        assert ISSUE.replace(old, new) in found
+    assert ISSUE.replace("## ", "").replace("**", "") in found
+    assert all("`save_all --force`" in variant for variant in found)
+
+
+def test_format_drops_an_agency_with_its_byline(aim, variants):
+    assert "Talks end Both sides left." in variants(Format(), aim("Talks end (AFP) AFP - Both sides left."))
+
+
+@pytest.mark.parametrize("text", ["it 's been a joy", "Isn't it late?", "It costs 1,500 or -3.5"])
+def test_format_keeps_what_would_change_the_words(aim, variants, text):
+    found = " | ".join(variants(Format(), aim(text))).lower()
+    assert found and not any(wrong in found for wrong in ("it is been", "is not it", "1500", " 3.5"))
+
+
+def test_frames_are_for_messages_and_asides_for_statements(aim, variants):
+    review = aim("The lamp is lovely.", "lovely")
+    assert "To be honest, the lamp is lovely." in variants(Aside(), review)
+    assert "to be honest , it 's lovely ." in variants(Aside(), aim("it 's lovely ."))
+    assert variants(Framing(), review) == variants(Aside(), aim(ISSUE)) == []
+    framed = variants(Framing(), aim(ISSUE))
+    assert ISSUE.replace("## Steps", "Hi,\n\n## Steps") in framed
+    assert any(variant.endswith("> Thanks") for variant in framed)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It is an elegant and sturdy lamp.", ["It is a sturdy and elegant lamp."]),
+        ("If the cable is loose, the screen goes dark.", ["The screen goes dark if the cable is loose."]),
+        ("The soup was cold. The waiter was rude.", ["The waiter was rude. The soup was cold."]),
+        ("The soup was cold. It was also very salty.", []),
+        ("Although the plot is thin, the cast is superb.", []),
+    ],
+)
+def test_only_what_is_free_is_reordered(aim, variants, text, expected):
+    assert variants(Reorder(), aim(text)) == expected
+
+
+@pytest.mark.parametrize("operator", [Format(), Typo(), Aside(), Framing()], ids=lambda operator: operator.name)
+@pytest.mark.parametrize(
+    "text", [ISSUE, "it is n't well-made , and it 's dull -- very dull .", "We’re sure it’s fine!"]
+)
+def test_the_gate_recognises_what_is_valid_by_construction(aim, operator, text):
+    target = aim(text)
+    kinds = {kind_of(Variant(text, move.edits, operator.relation, operator.name)) for move in operator.moves(target)}
+    assert kinds <= {"typing", "tag", "typo", "frame"}
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.one_of(st.text(max_size=6), st.sampled_from([" and ", "a ", "n't", ", ", ".\n\n", "I ", "[x] "]))))
+def test_rules_make_applicable_edits_of_any_text(pieces):
+    text = "".join(pieces)
+    target = Target(Seed(0, text), "x", tuple(split_words(text)), len(text), triggers=TRIGGERS)
+    for operator in (Format(), Typo(), Aside(), Framing(), Reorder(), Delete(), Prefix(), RandomInject()):
+        for move in operator.moves(target):
+            grown = sum(len(edit.replacement) - edit.end + edit.start for edit in move.edits)
+            assert len(apply_edits(text, move.edits)) == len(text) + grown
