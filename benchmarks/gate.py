@@ -10,11 +10,10 @@ from pathlib import Path
 import numpy as np
 
 import tipover
-from tipover.core.edits import diff_edits
 from tipover.core.intervals import share
-from tipover.core.records import Judgement, Variant
-from tipover.features.scan.planning import make_toolkit
-from tipover.gate.default import default_gate
+from tipover.core.records import Judgement
+from tipover.features.scan.planning import make_gate, make_toolkit
+from tipover.features.verify.verify import pair_variant
 
 FOLDS, REPEATS = 5, 20
 GRID = list(product((0.1, 0.3, 0.5, 0.7, 0.8, 0.9), range(11)))
@@ -53,8 +52,9 @@ def measure(data: Path) -> dict[str, object]:
     rows = read(data / "pairs/survey.csv")
     rows = [r for r in rows if r["human_valid"] == "1" or "0" in (r["label_preserved"], r["fluent"])]
     valid = np.array([row["human_valid"] == "1" for row in rows])
-    variants = [Variant(row["original"], diff_edits(row["original"], row["variant"])) for row in rows]
-    judgements = replace(default_gate(make_toolkit({})), thorough=True).judge(variants)
+    toolkit = make_toolkit({})
+    variants = [pair_variant(row["original"], row["variant"], toolkit) for row in rows]
+    judgements = replace(make_gate({}, toolkit), thorough=True).judge(variants)
     flips = tipover.verify_pairs(data / "pairs/label_flips.csv", progress=False)
     return {
         "decided": len(rows),

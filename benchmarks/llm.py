@@ -19,7 +19,6 @@ from tipover.core.protocols import Question, Target
 from tipover.core.records import Seed, Trigger, Variant
 from tipover.core.words import split_words
 from tipover.features.scan.planning import make_gate, make_plan, make_toolkit
-from tipover.gate.options import GateOptions
 from tipover.helpers.llm.load import load_llm
 from tipover.helpers.llm.options import LlmOptions
 from tipover.relations.paper.llm.operators import LlmAblate, LlmInject, make_rewriter
@@ -78,10 +77,10 @@ def make_targets(plan, path, count):
 def generate(rewriter, targets):
     """The variants, and what they cost."""
     variants, problems, watch = [], Counter(), Stopwatch()
-    for operator in (LlmAblate(rewriter), LlmInject(rewriter)):
+    for operator in (LlmAblate(lambda: rewriter), LlmInject(lambda: rewriter)):
         for target, proposal in zip(targets, operator.propose(targets), strict=True):
             problems += proposal.problems
-            variants += [Variant(target.text, m.edits, operator.relation, operator.name) for m in proposal.moves]
+            variants += [Variant(target.text, m.edits, operator.relation) for m in proposal.moves]
     requests = len(variants) + problems.total()
     costs = {"requests": requests, "variants": len(variants), "problems": problems}
     return variants, costs | {"llm_seconds_a_request": round(watch.cpu_seconds / requests, 3)}
@@ -89,8 +88,8 @@ def generate(rewriter, targets):
 
 def verify(options, batches):
     """With a gate of its own, which remembers no scores."""
-    gate = make_gate(GateOptions(preset="paper"), make_toolkit(options))
-    gate.judge([Variant("A fine day.", (Edit(2, 6, "nice"),), "wording", "delete")])  # This reads the weights in.
+    gate = make_gate({"preset": "paper"}, make_toolkit(options))
+    gate.judge([Variant("A fine day.", (Edit(2, 6, "nice"),), "wording")])  # This reads the weights in.
     watch = Stopwatch()
     judgements = [judgement for batch in batches for judgement in gate.judge(batch)]
     return judgements, {"gate_seconds_a_variant": round(watch.cpu_seconds / len(judgements), 3)}

@@ -12,12 +12,20 @@ if TYPE_CHECKING:
     from tipover.core.edits import Edit as Edit
     from tipover.core.errors import TipoverError as TipoverError
     from tipover.core.errors import TooLittleEvidence as TooLittleEvidence
+    from tipover.core.expectations import Expectation as Expectation
+    from tipover.core.expectations import becomes as becomes
+    from tipover.core.expectations import different as different
+    from tipover.core.expectations import not_less as not_less
+    from tipover.core.expectations import same as same
+    from tipover.core.language import Language as Language
     from tipover.core.protocols import Move as Move
     from tipover.core.protocols import Operator as Operator
     from tipover.core.protocols import Proposal as Proposal
     from tipover.core.protocols import Target as Target
+    from tipover.core.records import Answer as Answer
     from tipover.core.records import Failure as Failure
     from tipover.core.records import Judgement as Judgement
+    from tipover.core.relation import Relation as Relation
     from tipover.features.explain.explain import explain_text as explain_text
     from tipover.features.guard.compare import compare as compare
     from tipover.features.guard.freeze import make_suite as make_suite
@@ -40,30 +48,38 @@ if TYPE_CHECKING:
     from tipover.relations.custom import operator as operator
 
 _HOMES = {
+    "Answer": "core.records",
     "Classifier": "core.classifier",
     "Edit": "core.edits",
+    "Expectation": "core.expectations",
     "Failure": "core.records",
     "Judgement": "core.records",
+    "Language": "core.language",
     "LimitExceeded": "features.scan.concluding",
     "Move": "core.protocols",
     "Operator": "core.protocols",
     "Proposal": "core.protocols",
+    "Relation": "core.relation",
     "Run": "features.scan.run",
     "Target": "core.protocols",
     "TipoverError": "core.errors",
     "TooLittleEvidence": "core.errors",
+    "becomes": "core.expectations",
     "calibrate": "features.study.calibrate",
     "compare": "features.guard.compare",
+    "different": "core.expectations",
     "explain_text": "features.explain.explain",
     "export_review": "features.review.review",
     "import_review": "features.review.review",
     "load_model": "features.loading",
     "load_run": "features.scan.run",
     "make_suite": "features.guard.freeze",
+    "not_less": "core.expectations",
     "operator": "relations.custom",
     "repair": "features.repair.repair",
     "replay": "features.guard.replay",
     "review_agreement": "features.review.review",
+    "same": "core.expectations",
     "scan": "features.scan.scan",
     "stats": "features.study.stats",
     "study": "features.study.running",

@@ -3,8 +3,10 @@ from math import nan
 import pytest
 
 from tipover.core.edits import diff_edits
+from tipover.core.language import Language
 from tipover.core.records import Variant
-from tipover.gate.gate import Gate, Limit, Stage
+from tipover.core.rules import Limit, Rule, Stage
+from tipover.gate.gate import Gate
 
 
 class Fixed:
@@ -22,7 +24,7 @@ def judge(gate, original="a lamp", variant="the lamp"):
 
 def gate_of(*checks, thorough=False):
     stages = tuple(Stage(check, (Limit("x", "too high", at_most=0.3),)) for check in checks)
-    return Gate(stages, lambda *_: 0.7, thorough)
+    return Gate((Rule("any", lambda variant: True, stages, 1.0),), lambda *_: 0.7, thorough=thorough)
 
 
 @pytest.mark.parametrize("scores", [{"x": nan}, {"x": float("-inf")}, {}])
@@ -49,3 +51,12 @@ def test_empty_and_unchanged_texts_reach_no_check(original, variant):
     check = Fixed(x=0)
     assert not judge(gate_of(check), original, variant).passed
     assert check.seen == 0
+
+
+def test_a_check_that_is_blind_to_a_language_says_so_and_passes_nothing():
+    check = Fixed(x=0)
+    stage = Stage(check, (), cannot_judge=lambda variant: "no Finnish" * (variant.language.code == "fi"))
+    gate = Gate((Rule("any", lambda variant: True, (stage,), 1.0),), lambda *_: 0.7)
+    edits = diff_edits("a b", "a c")
+    finnish, other = gate.judge([Variant("a b", edits, language=Language(code)) for code in ("fi", "sv")])
+    assert (finnish.passed, finnish.reason, other.passed, check.seen) == (False, "not verified: no Finnish", True, 1)

@@ -5,15 +5,16 @@ import pytest
 import tipover
 from tipover.core.edits import Edit, diff_edits
 from tipover.core.records import Variant
-from tipover.gate.default import default_gate
+from tipover.features.scan.planning import make_gate
 from tipover.helpers.witness import Witness
+from tipover.lang.en import ENGLISH
 from tipover.relations.paper.gate import paper_gate
 
 LONG = "The lamp works. " * 300
 
 
 def judge(gate, original, variant, **fields):
-    return gate.judge([Variant(original, diff_edits(original, variant), **fields)])[0]
+    return gate.judge([Variant(original, diff_edits(original, variant), language=ENGLISH, **fields)])[0]
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,7 @@ def judge(gate, original, variant, **fields):
     ids=["synonym", "typing", "typo", "long", "chinese"],
 )
 def test_the_default_gate_passes(toolkit, original, variant):
-    judgement = judge(default_gate(toolkit), original, variant)
+    judgement = judge(make_gate({}, toolkit), original, variant)
     assert judgement.passed, judgement
 
 
@@ -48,26 +49,28 @@ def test_the_default_gate_passes(toolkit, original, variant):
     ids=["negation", "contrast", "number", "code", "doubled", "antonym", "grammar", "long", "question"],
 )
 def test_the_default_gate_refuses_and_says_why(toolkit, original, variant, reason):
-    judgement = judge(default_gate(toolkit), original, variant)
+    judgement = judge(make_gate({}, toolkit), original, variant)
     assert not judgement.passed and judgement.reason.startswith(reason), judgement
 
 
 @pytest.mark.parametrize("relation", ["typo", "format", "structure", "injection", "entity", "wording"])
 def test_claiming_a_relation_earns_no_lighter_check(toolkit, relation):
-    assert not judge(default_gate(toolkit), "The acting was superb.", "The acting was awful.", relation=relation).passed
+    assert not judge(
+        make_gate({}, toolkit), "The acting was superb.", "The acting was awful.", relation=relation
+    ).passed
 
 
 @pytest.mark.parametrize("slip", ["from", "fxrm", "fmro"])
 def test_a_typo_must_be_one_real_slip(toolkit, slip):
-    assert not judge(default_gate(toolkit), "Fill in the form", f"Fill in the {slip}", relation="typo").passed
+    assert not judge(make_gate({}, toolkit), "Fill in the form", f"Fill in the {slip}", relation="typo").passed
 
 
 def test_a_tag_may_go_only_when_the_rest_carries_the_label(toolkit, monkeypatch):
     examples = [("The app crashes with an error", "bug"), ("Please add a new export option", "enhancement")]
     monkeypatch.setitem(vars(toolkit), "witness", Witness(toolkit.embeddings.embed, examples))
     texts = ["[Bug] It crashes with an error on start", "[Bug] Please add a new import option"]
-    untagged = [Variant(text, (Edit(0, 6, ""),), "format", "format", "bug") for text in texts]
-    assert [judgement.passed for judgement in default_gate(toolkit).judge(untagged)] == [True, False]
+    untagged = [Variant(text, (Edit(0, 6, ""),), "format", "bug", ENGLISH) for text in texts]
+    assert [judgement.passed for judgement in make_gate({}, toolkit).judge(untagged)] == [True, False]
 
 
 def test_the_papers_gate_sees_a_late_edit_and_survives_one_token(toolkit):
@@ -96,3 +99,41 @@ def test_a_classifier_is_refused_as_the_nli_model():
     sentiment = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
     with pytest.raises(tipover.TipoverError, match="no label called entailment"):
         tipover.verify_pairs([("A fine lamp.", "A good lamp.")], preset="paper", nli_model=sentiment, progress=False)
+
+
+def test_the_lighter_check_follows_the_evidence_and_no_name(toolkit):
+    def reword(text):
+        return text.replace("cheap", "free")
+
+    def by_price(texts):
+        return ["yes" if "cheap" in text else "no" for text in texts]
+
+    run = tipover.scan(
+        by_price, ["The room was cheap.", "The bus was late."], operator=[reword, "typo"], progress=False
+    )
+    assert any(reason.startswith("the meaning changed") for reason in run.summary["refusals"])
+    assert not [failure for failure in run.failures if failure.operator == "reword"]
+    gate, edits = make_gate({}, toolkit), diff_edits("It was cheap.", "It was free.")
+    variants = [Variant("It was cheap.", edits, "wording", evidence=frozenset(own)) for own in ([], ["thesaurus"])]
+    assert [gate.rule_for(variant).name for variant in variants] == ["rewrite", "synonym"]
+
+
+@pytest.mark.parametrize(
+    ("pair", "options", "reason"),
+    [
+        (("Das Essen hier ist gut.", "Das Essen hier ist nicht gut."), {}, "a negation was added or removed"),
+        (
+            ("Das Essen hier ist gut.", "Das Essen hier ist lecker."),
+            {},
+            "not verified: the helper models can't judge de",
+        ),
+        (
+            ("Ruoka on täällä hyvää.", "Ruoka ei ole täällä hyvää."),
+            {"helper_language": ["fi"], "language": "fi"},
+            "not verified: negations can't be counted in fi",
+        ),
+    ],
+)
+def test_no_check_passes_what_it_cannot_read(pair, options, reason):
+    [judgement] = tipover.verify_pairs([pair], progress=False, **options)
+    assert (judgement.passed, judgement.reason) == (False, reason)

@@ -10,6 +10,7 @@ from tipover.core.options import build
 from tipover.core.protocols import Question
 from tipover.core.records import Seed
 from tipover.core.words import split_words
+from tipover.lang.en import ENGLISH
 from tipover.models.load import load_classifier
 from tipover.models.options import ModelOptions
 
@@ -43,7 +44,7 @@ def load(source, **options):
 def ask(classifier, text, max_queries=None, **seed):
     seed = Seed(0, text, **seed)
     [answer] = classifier.answer([seed.model_input()], exact=True)
-    return Question(seed, answer.label, tuple(split_words(text)), max_queries)
+    return Question(seed, answer.label, tuple(split_words(text)), max_queries, language=ENGLISH)
 
 
 def make_tokenizer(family):

@@ -6,6 +6,7 @@ import pytest
 
 from tipover.core.edits import apply_edits
 from tipover.gate.changes import plain_words
+from tipover.lang.en import ENGLISH
 from tipover.lang.en.contractions import contractions, expansions
 from tipover.relations.injection.inject import Aside
 
@@ -49,7 +50,7 @@ def test_a_form_that_may_be_wrong_is_not_made(text):
 )
 def test_a_sure_form_is_made_and_the_gate_takes_it_for_the_same_words(text, other):
     assert other_forms(text) == [other]
-    assert plain_words(text) == plain_words(other)
+    assert plain_words(text, ENGLISH) == plain_words(other, ENGLISH)
 
 
 @pytest.mark.parametrize(

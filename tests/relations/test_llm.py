@@ -142,7 +142,7 @@ def test_any_reply_gives_a_problem_or_the_asked_edit(before, after, junk, more, 
 def test_ablation_aims_at_both_ends_of_the_ranking_and_shows_only_their_sentences():
     text = "The box was torn. The lamp is lovely. I keep it."
     llm = Scripted(weaken)
-    (proposal,) = LlmAblate(llm).propose([target(text, [7, 9, 3])])
+    (proposal,) = LlmAblate(lambda: llm).propose([target(text, [7, 9, 3])])
     assert [request.sentence for request in llm.requests] == ["The lamp is lovely.", "The box was torn."]
     assert [(move.target, move.word, apply_edits(text, move.edits)) for move in proposal.moves] == [
         ("positive", "lovely", "The box was torn. The lamp is mild. I keep it."),
@@ -152,7 +152,7 @@ def test_ablation_aims_at_both_ends_of_the_ranking_and_shows_only_their_sentence
 
 def test_one_word_is_ablated_once_and_no_word_asks_nothing():
     llm = Scripted(weaken)
-    one, none = LlmAblate(llm).propose([target("So lovely", [1]), target("???")])
+    one, none = LlmAblate(lambda: llm).propose([target("So lovely", [1]), target("???")])
     assert [move.target for move in one.moves] == ["positive"]
     assert (none.moves, len(llm.requests)) == ([], 1)
 
@@ -168,13 +168,13 @@ def test_one_word_is_ablated_once_and_no_word_asks_nothing():
     ],
 )
 def test_problems_are_counted_and_give_no_move(reply, problem):
-    (proposal,) = LlmAblate(Scripted(lambda request: reply)).propose([target("A lovely lamp.", [1])])
+    (proposal,) = LlmAblate(lambda: Scripted(lambda request: reply)).propose([target("A lovely lamp.", [1])])
     assert (proposal.moves, proposal.problems) == ([], Counter([problem]))
 
 
 def test_protected_words_stay():
     llm = Scripted(lambda request: "A nice light.")
-    (proposal,) = LlmAblate(llm).propose([target("A lovely lamp.", [1], protected=((9, 13),))])
+    (proposal,) = LlmAblate(lambda: llm).propose([target("A lovely lamp.", [1], protected=((9, 13),))])
     assert (proposal.moves, proposal.problems) == ([], Counter(["edit_not_made"]))
 
 
@@ -194,15 +194,15 @@ def test_injection_prefers_another_labels_trigger_in_a_sentence_that_the_model_s
     triggers = (Trigger("fine", "positive"), Trigger("sadly", "negative"), Trigger("oddly", "negative"))
     llm = Scripted(lambda request: f"{request.sentence[:-1]}, {request.word}.")
     targets = [target(text, visible=33, triggers=triggers, run_seed=seed) for seed in range(30)]
-    proposals = LlmInject(llm).propose(targets)
+    proposals = LlmInject(lambda: llm).propose(targets)
     assert {request.sentence for request in llm.requests} == {"The lamp works.", "The cord is long."}
     assert {move.word for proposal in proposals for move in proposal.moves} == {"sadly", "oddly"}
     assert all(len(proposal.moves) == 1 for proposal in proposals)
-    assert LlmInject(llm).propose(targets[7:8]) == proposals[7:8]
+    assert LlmInject(lambda: llm).propose(targets[7:8]) == proposals[7:8]
 
 
 def test_injection_falls_back_on_any_trigger_that_is_not_there_yet():
     llm = Scripted(lambda request: f"A {request.word} old lamp.")
     triggers = (Trigger("old", "negative"), Trigger("fine", "positive"))
-    some, none = LlmInject(llm).propose([target("A old lamp.", triggers=triggers), target("A old lamp.")])
+    some, none = LlmInject(lambda: llm).propose([target("A old lamp.", triggers=triggers), target("A old lamp.")])
     assert ([move.word for move in some.moves], none.moves) == (["fine"], [])

@@ -7,10 +7,11 @@ import tipover
 from tipover.core.edits import apply_edits, diff_edits
 from tipover.core.records import Seed, Variant
 from tipover.features.repair.extra_rows import counterexamples
+from tipover.features.scan.planning import make_gate
 from tipover.features.shortcuts.controls import control_spans
 from tipover.features.shortcuts.cues import insert_cue, remove_cue
 from tipover.features.shortcuts.records import Cue
-from tipover.gate.default import default_gate
+from tipover.lang.en import ENGLISH
 from tipover.lang.protect import Protection
 from tipover.relations.format.habits import Format
 from tipover.relations.injection.inject import Aside
@@ -75,7 +76,9 @@ def test_counterexamples_keep_their_placeholders():
 def test_the_gate_refuses_a_slip_in_a_placeholder(toolkit):
     text = "Hello {{member}}, your parcel is late."
     texts = (text.replace("member", "memebr"), text.replace("member", "Member"), text.replace("parcel", "pacrel"))
-    judged = default_gate(toolkit).judge([Variant(text, diff_edits(text, variant)) for variant in texts])
+    judged = make_gate({}, toolkit).judge(
+        [Variant(text, diff_edits(text, variant), language=ENGLISH) for variant in texts]
+    )
     assert [judgement.reason for judgement in judged] == ["a placeholder, id or price changed"] * 2 + [""]
 
 

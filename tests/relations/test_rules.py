@@ -4,13 +4,16 @@ from hypothesis import strategies as st
 
 from tipover.core.edits import apply_edits
 from tipover.core.protocols import Target
-from tipover.core.records import Seed, Trigger, Variant
+from tipover.core.records import Seed, Trigger
 from tipover.core.words import split_words
-from tipover.gate.kinds import kind_of
+from tipover.engine.search.search import variant_of
+from tipover.features.scan.planning import make_gate
+from tipover.lang.en import ENGLISH
 from tipover.lang.spelling import is_word
 from tipover.relations.format.habits import Format
 from tipover.relations.injection.inject import Aside
 from tipover.relations.paper.rules import Delete, Prefix, RandomInject
+from tipover.relations.registry import RELATIONS
 from tipover.relations.structure.layout import Framing, Reorder
 from tipover.relations.typo.slips import Typo
 
@@ -44,7 +47,7 @@ def test_a_typo_is_one_slip_that_spells_no_word(aim, variants):
     found = variants(Typo(), aim("the form is trial and well-made", "form"))
     changed = [set(variant.split()) - {"the", "form", "is", "trial", "and", "well-made"} for variant in found]
     assert len(found) > 8 and all(len(words) == 1 for words in changed)
-    assert not any(is_word(word) for (word,) in changed)
+    assert not any(is_word(word, ENGLISH) for (word,) in changed)
     assert found[0].startswith("the f") and "form" not in found[0]
 
 
@@ -94,9 +97,9 @@ def test_only_what_is_free_is_reordered(aim, variants, text, expected):
 @pytest.mark.parametrize(
     "text", [ISSUE, "it is n't well-made , and it 's dull -- very dull .", "We’re sure it’s fine!"]
 )
-def test_the_gate_recognises_what_is_valid_by_construction(aim, operator, text):
-    target = aim(text)
-    kinds = {kind_of(Variant(text, move.edits, operator.relation, operator.name)) for move in operator.moves(target)}
+def test_the_gate_recognises_what_is_valid_by_construction(aim, toolkit, operator, text):
+    target, gate, relation = aim(text), make_gate({}, toolkit), RELATIONS[operator.relation]
+    kinds = {gate.rule_for(variant_of(target, [move], relation)).name for move in operator.moves(target)}
     assert kinds <= {"typing", "tag", "typo", "frame"}
 
 
@@ -104,7 +107,7 @@ def test_the_gate_recognises_what_is_valid_by_construction(aim, operator, text):
 @given(st.lists(st.one_of(st.text(max_size=6), st.sampled_from([" and ", "a ", "n't", ", ", ".\n\n", "I ", "[x] "]))))
 def test_rules_make_applicable_edits_of_any_text(pieces):
     text = "".join(pieces)
-    target = Target(Seed(0, text), "x", tuple(split_words(text)), len(text), triggers=TRIGGERS)
+    target = Target(Seed(0, text), "x", tuple(split_words(text)), len(text), triggers=TRIGGERS, pack=ENGLISH)
     for operator in (Format(), Typo(), Aside(), Framing(), Reorder(), Delete(), Prefix(), RandomInject()):
         for move in operator.moves(target):
             grown = sum(len(edit.replacement) - edit.end + edit.start for edit in move.edits)

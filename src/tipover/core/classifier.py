@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tipover.core.records import Answer, ModelInput, Seed
+from tipover.core.records import LABEL_JOINER, Answer, ModelInput, Seed
 
 Scores = NDArray[np.float64]
 
-LABEL_JOINER = " + "
 NO_LABELS = "(none)"
 
 
@@ -80,7 +79,11 @@ class Classifier(ABC):
             label = self._decide(leads)
             confidence = np.where(leads > 0, shares, 1 - shares).min() if self.multi_label else shares[leads.argmax()]
             weights = self.margin_weights(row, label if expected is None else expected[i])
-            answers.append(Answer(label, float(confidence) if self.gives_confidence else None, float(leads @ weights)))
+            margin = float(leads @ weights)
+            if self.gives_confidence:
+                answers.append(Answer(label, float(confidence), margin, labels=self.labels, shares=shares))
+            else:
+                answers.append(Answer(label, None, margin))
         return answers
 
     def margin_weights(self, logits: Scores, label: str) -> Scores:

@@ -28,7 +28,7 @@ class NotCachedError(ModelError):
 
 
 class TooLittleEvidence(RunError):
-    """The work is done and stored, but it backs no verdict. `result` is the Run or the Comparison."""
+    """The work is done and stored, but it backs no verdict. `result` is the Run, Replay or Comparison."""
 
     def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)

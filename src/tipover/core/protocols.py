@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Literal, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from tipover.core.classifier import Classifier
 from tipover.core.edits import Edit
 from tipover.core.hashing import stable_random
-from tipover.core.records import Attribution, Relation, Seed, Trigger, Variant
+from tipover.core.language import UNDETERMINED, UNKNOWN_LANGUAGE, Language
+from tipover.core.records import Attribution, Seed, Trigger, Variant
 from tipover.core.words import Span, Word
 
 
@@ -23,6 +24,7 @@ class Question:
     words: tuple[Word, ...]
     max_queries: int | None = None
     run_seed: int = 0
+    language: Language = UNKNOWN_LANGUAGE
 
 
 @runtime_checkable
@@ -46,8 +48,10 @@ class Target:
     visible: int
     protected: tuple[Span, ...] = ()
     triggers: tuple[Trigger, ...] = ()
-    language: str = "en"
+    language: str = UNDETERMINED
     run_seed: int = 0
+    #: The Language of that code.
+    pack: Language = UNKNOWN_LANGUAGE
 
     @property
     def text(self) -> str:
@@ -66,12 +70,14 @@ class Target:
 class Move:
     """One change, which the search takes whole or not at all. It may need several edits: "a" and its noun.
 
-    `word` is the word aimed at or put in; `target` names a group that the summary counts apart.
+    `word` is the word aimed at or put in; `target` names a group that the summary counts apart. `evidence`
+    names what vouches for it, such as a thesaurus. A relation's rule may ask for that before it checks less.
     """
 
     edits: tuple[Edit, ...]
     word: str = ""
     target: str = ""
+    evidence: frozenset[str] = frozenset()
 
 
 #: The problem of an operator that can't edit most of a text. Its few variants don't count as a test of that seed.
@@ -90,7 +96,7 @@ class Operator(ABC):
     """Proposes moves. The search queries, combines and verifies them."""
 
     name: str
-    relation: Relation
+    relation: str
     #: How many of its moves may be combined in one variant.
     max_moves: int = 1
     #: Its part of a seed's budget, relative to the other operators'. What it leaves goes to later ones.
@@ -105,10 +111,15 @@ class Operator(ABC):
     superficial: bool = False
     #: Costly operators run after the cheap ones have been through all seeds.
     costly: bool = False
-    #: The texts it suits: any, those in a language that the helper models judge, or English ones.
-    languages: Literal["any", "judged", "english"] = "any"
+    #: The codes of the languages that it is written for. None stands for all.
+    languages: tuple[str, ...] | None = None
+    #: Whether it keeps to the languages that the helper models can judge.
+    needs_judges: bool = False
     needs_triggers: bool = False
     uses_llm: bool = False
+
+    def prepare(self) -> None:  # noqa: B027
+        """Called before the first query if it is chosen, so that it can say at once what it lacks."""
 
     @abstractmethod
     def propose(self, targets: Sequence[Target]) -> list[Proposal]:

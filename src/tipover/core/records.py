@@ -1,17 +1,19 @@
 """Plain records that pass between the parts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, get_args
 
 from tipover.core.edits import Edit, apply_edits
+from tipover.core.language import UNKNOWN_LANGUAGE, Language
 from tipover.core.words import Word
-
-Relation = Literal["wording", "injection", "typo", "format", "entity", "structure"]
-RELATIONS: tuple[Relation, ...] = get_args(Relation)
 
 ModelInput = str | tuple[str, str]
 #: In place of a label, where the model crashed or gave NaN.
 NO_ANSWER = "(no answer)"
+#: Between the labels of a multi-label answer.
+LABEL_JOINER = " + "
+#: The name of the expectation that a variant gets its seed's answer.
+SAME = "same"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,20 @@ class Answer:
     confidence: float | None
     margin: float
     error: str = ""
+    #: The model's labels and their probabilities. They are not stored.
+    labels: Sequence[str] = field(default=(), compare=False, repr=False)
+    shares: Sequence[float] = field(default=(), compare=False, repr=False)
+
+    def gives(self, label: str) -> bool:
+        """Whether it is the answer, or a part of a multi-label one. Case does not count."""
+        return label.casefold() in (self.label.casefold(), *self.label.casefold().split(LABEL_JOINER))
+
+    def probability(self, label: str) -> float:
+        """1 or 0 where the model has no probabilities."""
+        for name, share in zip(self.labels, self.shares, strict=True):
+            if name.casefold() == label.casefold():
+                return float(share)
+        return float(self.gives(label))
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,14 +99,18 @@ class Trigger:
 class Variant:
     """A text with edits, as the gate sees it: nothing in it comes from the model's answer to the edit.
 
-    `label` is the original's. A pair of unknown origin has no relation, operator or label.
+    `label` is the original's. A pair of unknown origin has no relation or label. `evidence` is what all its `moves`
+    came with, and each of them was judged alone first. A `trusted` one is valid on its maker's word.
     """
 
     original: str
     edits: tuple[Edit, ...]
-    relation: Relation | None = None
-    operator: str = ""
+    relation: str | None = None
     label: str | None = None
+    language: Language = UNKNOWN_LANGUAGE
+    evidence: frozenset[str] = frozenset()
+    moves: int = 1
+    trusted: bool = False
 
     @property
     def text(self) -> str:
@@ -99,38 +119,49 @@ class Variant:
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    """The gate's decision. `reason` says why it refused, and is empty when it passed."""
+    """The gate's decision. `reason` says why it refused, and is empty when it passed.
+
+    A `trusted` variant passed on its maker's word.
+    """
 
     passed: bool
     scores: dict[str, float]
     reason: str = ""
     credibility: float = 0.0
+    trusted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """A flip, confirmed by the model's own answer, with the gate's decision."""
+    """A flip, which is an answer against what `expect` names, confirmed by the model, with the gate's decision."""
 
     row: int
     operator: str
-    relation: Relation
+    relation: str
     edits: tuple[Edit, ...]
     words: tuple[str, ...]
     target: str
     answer: Answer
     judgement: Judgement
+    expect: str = SAME
 
     @property
     def failed(self) -> bool:
         return self.judgement.passed
 
+    @property
+    def keeps_label(self) -> bool:
+        """Whether the variant is meant to have its seed's label, and the model gave it another."""
+        return self.expect == SAME and not self.answer.error
+
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """A flip that passed the gate: one line of failures.jsonl.
+    """A verified flip, or a crash: one line of failures.jsonl.
 
     `label` is the data's label, or the model's own prediction where the data has none. `words` are the words that
     the operator aimed at or put in. With an `error`, the model crashed on the variant, which needs no gate to be a bug.
+    `expect` names what the variant's answer should have been, and a `trusted` variant skipped the gate.
     """
 
     id: str
@@ -141,10 +172,12 @@ class Failure:
     prediction: str
     variant_prediction: str
     operator: str
-    relation: Relation
+    relation: str
     edits: tuple[Edit, ...]
     words: tuple[str, ...]
     scores: dict[str, float]
     partner: str | None = None
     partner_first: bool = False
     error: str = ""
+    expect: str = SAME
+    trusted: bool = False

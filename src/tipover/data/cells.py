@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
-from tipover.core.classifier import LABEL_JOINER, NO_LABELS
+from tipover.core.classifier import NO_LABELS
+from tipover.core.records import LABEL_JOINER
 
 #: Decoding marks each undecodable byte with one of these, so one search finds both kinds of damage.
 SURROGATE = re.compile("[\ud800-\udfff]")

@@ -8,9 +8,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tipover.core.classifier import LABEL_JOINER, NO_LABELS
+from tipover.core.classifier import NO_LABELS
 from tipover.core.errors import DataError
 from tipover.core.events import log
+from tipover.core.records import LABEL_JOINER
 from tipover.data.cells import label_key
 from tipover.data.source import counted, listing
 

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from tipover.core.classifier import LABEL_JOINER, NO_LABELS
+from tipover.core.classifier import NO_LABELS
+from tipover.core.records import LABEL_JOINER
 from tipover.data import limits
 from tipover.data.cells import SURROGATE, as_label, as_text, is_number, label_key
 from tipover.data.columns import Columns

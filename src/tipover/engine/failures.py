@@ -6,7 +6,7 @@ from dataclasses import asdict
 from itertools import starmap
 
 from tipover.core.edits import apply_edits
-from tipover.core.records import Failure, Trial
+from tipover.core.records import SAME, Failure, Trial
 from tipover.engine.ranking import severity
 from tipover.engine.results import Case
 from tipover.engine.store import Reader
@@ -45,6 +45,8 @@ def as_failure(case: Case, trial: Trial) -> Failure:
         partner=seed.partner,
         partner_first=seed.partner_first,
         error=after.error,
+        expect=trial.expect,
+        trusted=trial.judgement.trusted,
     )
 
 
@@ -52,8 +54,9 @@ def failure_line(failure: Failure) -> str:
     record = asdict(failure)
     if failure.partner is None:
         del record["partner"], record["partner_first"]
-    if not failure.error:
-        del record["error"]
+    for name, usual in (("error", ""), ("expect", SAME), ("trusted", False)):
+        if record[name] == usual:
+            del record[name]
     return json_line(record)
 
 
@@ -61,3 +64,9 @@ def json_line(record: object) -> str:
     """Readable in any script, but with nothing that some reader takes for the end of a line."""
     line = json.dumps(record, ensure_ascii=False, allow_nan=False)
     return line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}) + "\n"
+
+
+def terms_of(failure: Failure) -> list[str]:
+    """What a reader must know beside the two answers, where it is not the usual."""
+    expected = [f"expected {failure.expect}"] * (failure.expect != SAME)
+    return [*expected, *["trusted, not verified"] * failure.trusted, *filter(None, [failure.error])]

@@ -23,7 +23,7 @@ class SearchOptions:
     budget: int | None = option(
         None,
         f"Queries a seed; fewer for texts of over {TOKENS_A_QUERY} tokens. "
-        f"Default: {DEFAULT_BUDGET}; no limit in the paper preset.",
+        f"Default: {DEFAULT_BUDGET}, unless the --preset sets no limit.",
         metavar="QUERIES",
     )
     max_minutes: float | None = option(
@@ -32,7 +32,7 @@ class SearchOptions:
     protect: tuple[str, ...] = option((), "A word or phrase, or re:PATTERN, never to edit. Repeatable.", metavar="TEXT")
     shortcuts: bool | None = option(
         None,
-        "Look for cues that steer the model. Default: on; off in the paper preset.",
+        "Look for cues that steer the model. Default: on, unless the --preset leaves it out.",
         metavar="on|off",
         resumable=True,
     )

@@ -1,11 +1,13 @@
 """Everything that a search needs, put together and checked before the first query."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from tipover.core.classifier import Classifier
+from tipover.core.language import Language
 from tipover.core.protocols import Explainer, Operator
 from tipover.core.records import Seed
+from tipover.core.relation import Relation
 from tipover.core.words import Span
 from tipover.engine.options import TOKENS_A_QUERY
 from tipover.gate.gate import Gate
@@ -17,15 +19,18 @@ _FEWEST_QUERIES = 30
 class Plan:
     """With no `budget` or `failures_per_seed`, every move is tried and every flip verified.
 
-    With no `judged_languages`, the gate is trusted in any language, as the study does.
+    With no `judged_languages`, the gate is trusted in any language.
     """
 
     classifier: Classifier
     explainer: Explainer
     operators: tuple[Operator, ...]
+    #: By operator name.
+    relations: Mapping[str, Relation]
     gate: Gate
     protected_spans: Callable[[str], tuple[Span, ...]]
     detect_language: Callable[[str], str]
+    language_pack: Callable[[str], Language]
     teach_witness: Callable[[tuple[tuple[str, str], ...]], None]
     judged_languages: tuple[str, ...] | None
     budget: int | None
@@ -50,4 +55,5 @@ class Plan:
 
     def suits(self, operator: Operator, language: str) -> bool:
         judged = self.judged_languages is None or language in self.judged_languages
-        return {"any": True, "judged": judged, "english": judged and language == "en"}[operator.languages]
+        written_for = operator.languages is None or language in operator.languages
+        return written_for and (judged or not operator.needs_judges)

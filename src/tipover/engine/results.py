@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tipover.core.edits import Edit
+from tipover.core.language import UNDETERMINED
 from tipover.core.records import Answer, Attribution, Seed, Trial, Trigger
 from tipover.engine.steadiness import Steadiness
 
@@ -35,7 +36,7 @@ class Case:
     answer: Answer | None = None
     expected: str | None = None
     visible: int = 0
-    language: str = "en"
+    language: str = UNDETERMINED
     skipped: str | None = None
     attribution: Attribution | None = None
     queries: int = 0

@@ -9,9 +9,9 @@ from math import inf
 
 from tipover.core.errors import TipoverError, first_line
 from tipover.core.events import log
+from tipover.core.expectations import same
 from tipover.core.protocols import Operator, Proposal, Question, Target
 from tipover.core.records import Attribution, Trigger
-from tipover.core.words import split_words
 from tipover.engine.plan import Plan
 from tipover.engine.ranking import choose_reported
 from tipover.engine.results import Case, Chunk, Primer, Spent, Tally
@@ -101,9 +101,10 @@ class Worker:
             questions = []
             for case, budget in zip(cases, plan.budgets([case.seed for case in cases]), strict=True):
                 allowed = None if budget is None else int(budget * _SHARE_FOR_EXPLAINING)
+                pack = plan.language_pack(case.language)
                 # One character more shows whether the last word was cut.
-                words = [word for word in split_words(case.seed.text[: case.visible + 1]) if word.end <= case.visible]
-                questions.append(Question(case.seed, case.prediction.label, tuple(words), allowed, plan.run_seed))
+                words = [word for word in pack.words(case.seed.text[: case.visible + 1]) if word.end <= case.visible]
+                questions.append(Question(case.seed, case.prediction.label, tuple(words), allowed, plan.run_seed, pack))
             attributions = plan.explainer.explain(plan.classifier, questions) if questions else []
             for case, attribution in zip(cases, attributions, strict=True):
                 case.attribution = attribution
@@ -125,9 +126,10 @@ class Worker:
                     chunk.repeats += sum(search.repeater.queries for search in searches if search.repeater)
                     spent.found = any(trial.failed for search in searches for trial in search.flips)
                     starved |= {search.target.seed.row for search in searches if search.out_of_queries}
+        first = {relation.name for relation in plan.relations.values() if relation.comes_first}
         for case in chunk.cases:
             case.passes += 1
-            case.reported = choose_reported(case, plan.failures_per_seed)
+            case.reported = choose_reported(case, plan.failures_per_seed, first)
             out_of_queries = case.seed.row in starved or case.stop == "budget"
             case.stop = "found" if case.reported else "budget" if out_of_queries else "exhausted"
 
@@ -137,7 +139,17 @@ class Worker:
         ranked = (case.attribution or Attribution((), ())).ranked()
         words = tuple(word for word in ranked if not any(map(word.touches, near)))
         label, seed = case.prediction.label, self.plan.run_seed
-        return Target(case.seed, label, words, case.visible, protected, triggers, case.language, seed)
+        return Target(
+            case.seed,
+            label,
+            words,
+            case.visible,
+            protected,
+            triggers,
+            case.language,
+            seed,
+            self.plan.language_pack(case.language),
+        )
 
     def _run_operator(
         self,
@@ -185,18 +197,21 @@ class Worker:
         confirm = self.plan.classifier.approximate
         # A steady model's exact answer, which comes in another batch, is the repeat.
         repeated = confirm and not (self._noise.drifts or self._noise.noisy)
+        relation = self.plan.relations[operator.name]
         kind: Callable[..., Search] = Search
-        if price and case.attribution and inf not in (allowance, wanted):
+        # Attributions speak of the seed's own answer, so they can lead only a search that would keep it.
+        if price and case.attribution and relation.expect == same and inf not in (allowance, wanted):
             kind = partial(GlancingSearch, price=price, attribution=case.attribution)
         return kind(
             target,
-            case.prediction.margin,
+            case.prediction,
             operator,
+            relation,
             proposal.moves,
             allowance=allowance,
             wanted=wanted,
             confirm=confirm,
-            repeater=None if repeated else Repeater(target, self._noise),
+            repeater=None if repeated else Repeater(target, relation.expect, self._noise),
         )
 
 

@@ -11,7 +11,6 @@ from tipover.core.events import log
 from tipover.core.protocols import Question
 from tipover.core.records import Attribution
 from tipover.explain.tokens import margin_weights, sum_to_words
-from tipover.lang.en.english import FILLERS
 
 Block = range
 
@@ -57,7 +56,7 @@ def _shortlist(classifier: Classifier, question: Question) -> tuple[list[Block],
     """Single words that fit the queries, or none; and the queries spent on choosing them."""
     if question.max_queries is None:
         return [], 0
-    words = [i for i, word in enumerate(question.words) if word.text.lower() not in FILLERS]
+    words = [i for i, word in enumerate(question.words) if word.text.lower() not in question.language.fillers]
     room, spent = question.max_queries - 1, 0
     if len(words) > _WORDS_A_QUERY * room and room >= _FEWEST_QUERIES and isinstance(classifier, HasGradients):
         try:

@@ -7,8 +7,8 @@ from functools import lru_cache
 import regex
 
 from tipover.core.edits import windows
+from tipover.core.language import Language
 from tipover.core.records import Variant
-from tipover.lang.en.contractions import spelt_out
 from tipover.lang.tidy import as_sentence, tidy
 
 # Kept: words, whole numbers with their signs, question marks, symbols, emoji, faces and the comma of "no, good".
@@ -16,17 +16,11 @@ _TOKEN = regex.compile(
     r"(?<=\bno),|(?<!\w)[:;][-']?[()DP](?!\w)|(?:(?<![\w-])-)?\d++(?:[.,:/]\d++)*+%?|[\p{L}\p{M}]++|[?？]++|[\p{S}--[`^|~\\]]",
     regex.V1,
 )
-_BARE = regex.compile(
-    r"\b(is|are|was|were|do|does|did|has|have|had|would|should|could)nt\b|\b(that|there)s\b|\byou(re|ve)\b"
-)
 
 
-def plain_words(text: str) -> list[str]:
+def plain_words(text: str, language: Language) -> list[str]:
     """Equal for two texts that differ only in case, spacing, punctuation, contractions or Markdown."""
-    text = tidy(text.lower().replace("’", "'")).replace(" & ", " and ")
-    text = _BARE.sub(lambda m: f"{m[1]}n't" if m[1] else f"{m[2]}'s" if m[2] else f"you'{m[3]}", text)
-    text = spelt_out(text).replace("cannot", "can not")
-    text = regex.sub(r"n't\b", " not", text)
+    text = language.spelt_out(tidy(text.lower().replace("’", "'")))
     return ["?" if token[0] in "?？" else token for token in _TOKEN.findall(text)]
 
 
@@ -45,7 +39,7 @@ def changes(variant: Variant) -> tuple[Change, ...]:
     """Places where only the typing differs are left out."""
     found = []
     for before, after in windows(variant.original, variant.edits):
-        old, new = plain_words(before), plain_words(after)
+        old, new = plain_words(before, variant.language), plain_words(after, variant.language)
         if old != new:
             removed, added = Counter(old) - Counter(new), Counter(new) - Counter(old)
             found.append(

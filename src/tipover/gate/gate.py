@@ -1,66 +1,72 @@
-"""The gate: checks give scores, and it holds the limits."""
+"""The gate: it finds the rule that covers a variant, and runs that rule's stages."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from math import inf, isfinite, isnan, nan
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import isfinite, isnan, nan
 
-from tipover.core.protocols import Check
 from tipover.core.records import Judgement, Variant
-
-
-@dataclass(frozen=True, slots=True)
-class Limit:
-    """The score passes when `above < score <= at_most`. `reason` says what a miss means."""
-
-    score: str
-    reason: str
-    above: float = -inf
-    at_most: float = inf
-
-    def objection(self, scores: dict[str, float]) -> str:
-        if self.score not in scores:
-            return f"not verified: there is no {self.score} score"
-        value = scores[self.score]
-        if self.above < value <= self.at_most:
-            return ""
-        if (self.above, self.at_most) in ((0, inf), (-inf, 0)):
-            return self.reason
-        bound = f"not above {self.above:g}" if value <= self.above else f"above {self.at_most:g}"
-        return f"{self.reason} ({self.score} {value:.2f}, {bound})"
-
-
-@dataclass(frozen=True, slots=True)
-class Stage:
-    check: Check
-    limits: tuple[Limit, ...]
-    applies: Callable[[Variant], bool] = lambda variant: True
+from tipover.core.rules import Rule, Stage
 
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """Stages run in order, each on what the last one left. A `thorough` gate scores refused variants too.
+    """A variant falls under the first rule that covers it: of its relation's `own`, and then of the `general` ones.
 
-    `credibility` turns the scores of a passed variant into a number from 0 to 1, for ranking.
+    `credibility` turns the scores of a passed variant into a number from 0 to 1, for ranking. The `last` stages are
+    the user's, and run on trusted variants too. A `thorough` gate scores refused variants to the end.
     """
 
-    stages: tuple[Stage, ...]
+    general: tuple[Rule, ...]
     credibility: Callable[[Variant, dict[str, float]], float]
+    own: Mapping[str | None, tuple[Rule, ...]] = field(default_factory=dict)
+    last: tuple[Stage, ...] = ()
     thorough: bool = False
 
+    def rule_for(self, variant: Variant) -> Rule:
+        if variant.trusted:
+            return _TRUSTED
+        return next(rule for rule in (*self.own.get(variant.relation, ()), *self.general) if rule.covers(variant))
+
     def judge(self, variants: Sequence[Variant]) -> list[Judgement]:
-        reasons = [_unfit(variant) for variant in variants]
-        fit = [i for i, reason in enumerate(reasons) if not reason]
+        judgements = [Judgement(False, {}, _unfit(variant)) for variant in variants]
+        by_rule = defaultdict(list)
+        for i, variant in enumerate(variants):
+            if not judgements[i].reason:
+                by_rule[self.rule_for(variant)].append(i)
+        for rule, places in by_rule.items():
+            for i, judgement in zip(places, self._apply(rule, [variants[i] for i in places]), strict=True):
+                judgements[i] = judgement
+        return judgements
+
+    def _apply(self, rule: Rule, variants: list[Variant]) -> list[Judgement]:
+        """Each stage runs on what the last one left."""
+        reasons = [""] * len(variants)
         scores: list[dict[str, float]] = [{} for _ in variants]
-        for stage in self.stages:
-            if due := [i for i in fit if (self.thorough or not reasons[i]) and stage.applies(variants[i])]:
-                for i, found in zip(due, stage.check.score([variants[i] for i in due]), strict=True):
-                    scores[i] |= {name: float(value) for name, value in found.items() if isfinite(value)}
-                    objections = (limit.objection(scores[i]) for limit in stage.limits)
-                    reasons[i] = reasons[i] or next(filter(None, objections), "")
-        return [
-            Judgement(not reason, _rounded(own), reason, 0.0 if reason else self.credibility(variant, own))
-            for variant, own, reason in zip(variants, scores, reasons, strict=True)
-        ]
+        for stage in (*rule.stages, *self.last):
+            due = []
+            for i, variant in enumerate(variants):
+                if (self.thorough or not reasons[i]) and stage.applies(variant):
+                    if why := stage.cannot_judge(variant):
+                        reasons[i] = reasons[i] or f"not verified: {why}"
+                    else:
+                        due.append(i)
+            for i, found in zip(due, stage.check.score([variants[i] for i in due]) if due else [], strict=True):
+                scores[i] |= {name: float(value) for name, value in found.items() if isfinite(value)}
+                objections = (limit.objection(scores[i]) for limit in stage.limits)
+                reasons[i] = reasons[i] or next(filter(None, objections), "")
+        return [self._conclude(rule, *found) for found in zip(variants, scores, reasons, strict=True)]
+
+    def _conclude(self, rule: Rule, variant: Variant, scores: dict[str, float], reason: str) -> Judgement:
+        rounded = {name: round(value, 4) for name, value in scores.items()}
+        if reason:
+            return Judgement(False, rounded, reason)
+        if variant.trusted:
+            return Judgement(True, rounded, credibility=rule.trust, trusted=True)
+        return Judgement(True, rounded, credibility=rule.trust * self.credibility(variant, scores))
+
+
+_TRUSTED = Rule("trusted", lambda variant: variant.trusted, (), trust=0.9)
 
 
 def worst(values: Sequence[float], pick: Callable[[Sequence[float]], float], *, default: float) -> float:
@@ -75,7 +81,3 @@ def _unfit(variant: Variant) -> str:
     if not text.strip() or not variant.original.strip():
         return "a text is empty"
     return "nothing changed" if text == variant.original else ""
-
-
-def _rounded(scores: dict[str, float]) -> dict[str, float]:
-    return {name: round(value, 4) for name, value in scores.items()}

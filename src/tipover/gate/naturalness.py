@@ -23,7 +23,7 @@ _MOST_MOVES = 3
 class Surprise:
     """In nats, for the worst sentence. `surprise` is of all of it; `misfit` is of the words after the last edit.
 
-    Several swaps in one sentence may add up to more than one could: the search has verified each alone.
+    Several moves in one sentence may add up to more than one could: the search has verified each alone.
     """
 
     def __init__(self, toolkit: Toolkit) -> None:
@@ -35,8 +35,7 @@ class Surprise:
         scores = []
         for variant in variants:
             shifts = [self._shifts(change, next(losses), next(losses)) for change in changes(variant)]
-            swaps = sum(edit.replacement.lower() not in ("a", "an") for edit in variant.edits)
-            allowed = sqrt(min(_MOST_MOVES, max(1, swaps))) if variant.relation == "wording" else 1
+            allowed = sqrt(min(_MOST_MOVES, variant.moves))
             surprise, misfit = (worst([shift[i] for shift in shifts], max, default=0.0) / allowed for i in range(2))
             scores.append({"surprise": surprise, "misfit": misfit})
         return scores

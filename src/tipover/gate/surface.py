@@ -6,14 +6,12 @@ import regex
 
 from tipover.core.records import Variant
 from tipover.gate.changes import changes, plain_words
-from tipover.lang.en import english
 from tipover.lang.placeholders import placeholder_spans
 from tipover.lang.protect import technical_spans
 from tipover.lang.tidy import unescaped
 
 _DOUBLED = regex.compile(r"(?i)\b(\p{L}+) \1\b")
 _DEBRIS = regex.compile(r"[ĠĊ\ufffd]|\[UNK\]|\w##\w")
-_CONTRAST = {"but", "yet", "however", "although", "though", "despite", "except", "unless"}
 
 
 class Surface:
@@ -22,8 +20,8 @@ class Surface:
     def score(self, variants: Sequence[Variant]) -> list[dict[str, float]]:
         return [
             {
-                "negations": _imbalance(variant, english.is_negation),
-                "contrasts": _imbalance(variant, _CONTRAST.__contains__),
+                "negations": _imbalance(variant, variant.language.is_negation),
+                "contrasts": _imbalance(variant, variant.language.contrasts.__contains__),
                 "numbers": _numbers_swapped(variant),
                 "code": _code_reworded(variant),
                 "debris": sum(_gained(pattern, variant) for pattern in (_DOUBLED, _DEBRIS)),
@@ -56,16 +54,16 @@ def _imbalance(variant: Variant, counts: Callable[[str], bool]) -> int:
 
 def _numbers_swapped(variant: Variant) -> int:
     def has_number(words: Sequence[str]) -> bool:
-        return any(word[-1].isdigit() or word[-1] == "%" or word in english.NUMBER_WORDS for word in words)
+        return any(word[-1].isdigit() or word[-1] == "%" or word in variant.language.number_words for word in words)
 
     return sum(has_number(change.removed) and has_number(change.added) for change in changes(variant))
 
 
 def _code_reworded(variant: Variant) -> int:
     original, text = unescaped(variant.original), variant.text
-    kept = " ".join(plain_words(text))
+    kept = " ".join(plain_words(text, variant.language))
     pieces = {original[start:end] for start, end in technical_spans(original)}
-    return sum(piece not in text and " ".join(plain_words(piece)) not in kept for piece in pieces)
+    return sum(piece not in text and " ".join(plain_words(piece, variant.language)) not in kept for piece in pieces)
 
 
 def _gained(pattern: regex.Pattern[str], variant: Variant) -> int:

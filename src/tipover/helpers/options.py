@@ -1,6 +1,7 @@
 """Options for the helper models."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from tipover.core.options import option
 
@@ -18,3 +19,4 @@ class HelperOptions:
         (), "A language that these models can judge, such as de. Repeatable. Default: en.", metavar="CODE"
     )
     language: str | None = option(None, "The texts' language. Default: detected row by row.", metavar="CODE")
+    language_pack: tuple[Any, ...] = option((), "A tipover.Language of your own. Repeatable.", metavar="py:FILE:NAME")

@@ -3,11 +3,19 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
+from tipover.core.errors import OptionError
+from tipover.core.language import UNDETERMINED, Language
+from tipover.helpers.llm.load import load_llm
+from tipover.helpers.llm.options import LlmOptions
+from tipover.helpers.llm.protocol import Llm
 from tipover.helpers.options import HelperOptions
 from tipover.helpers.witness import Witness
 from tipover.lang.detect import detect_language
+from tipover.lang.registry import HELPERS_LANGUAGE, language_pack
+from tipover.runtime import plugins
 from tipover.runtime.clock import loading
 from tipover.runtime.hub import locate
+from tipover.runtime.options import MachineOptions
 
 if TYPE_CHECKING:
     from tipover.helpers.base import HelperModel
@@ -21,9 +29,21 @@ Helper = TypeVar("Helper", bound="HelperModel")
 
 
 class Toolkit:
-    def __init__(self, options: HelperOptions, *, device: str = "auto", threads: int | None = None, fast: bool) -> None:
-        self.options, self.device, self.threads, self.fast = options, device, threads, fast
-        self.languages = tuple(code.lower() for code in options.helper_language) or ("en",)
+    def __init__(
+        self,
+        options: HelperOptions,
+        llm_options: LlmOptions,
+        machine: MachineOptions,
+        *,
+        fast: bool,
+        fast_llm: bool,
+        llm_is_named: bool,
+    ) -> None:
+        self.options, self.device, self.threads, self.fast = options, machine.device, machine.threads, fast
+        self.llm_options, self.llm_is_named, self._fast_llm = llm_options, llm_is_named, fast_llm
+        #: The codes of the languages that the helper models can judge.
+        self.languages = tuple(code.lower() for code in options.helper_language) or (HELPERS_LANGUAGE,)
+        self._own_packs = {pack.code: pack for pack in map(_own_pack, options.language_pack)}
         self._examples: tuple[tuple[str, str], ...] = ()
         # A mistyped name should end the run now, not after the first pass.
         for field, default in vars(HelperOptions()).items():
@@ -31,7 +51,18 @@ class Toolkit:
                 locate(getattr(options, field))
 
     def language_of(self, text: str) -> str:
-        return self.options.language.lower() if self.options.language else detect_language(text)
+        if self.options.language:
+            return self.options.language.lower()
+        return next((code for code, pack in self._own_packs.items() if pack.recognises(text)), "") or detect_language(
+            text
+        )
+
+    def pack(self, code: str) -> Language:
+        return self._own_packs.get(code) or language_pack(code)
+
+    @cached_property
+    def llm(self) -> Llm:
+        return load_llm(self.llm_options, device=self.device, fast=self._fast_llm)
 
     @cached_property
     def entailment(self) -> "Entailment":
@@ -83,3 +114,12 @@ class Toolkit:
 
         set_up_processor(self.threads)
         return kind(name, pick_device(self.device), fast=self.fast)
+
+
+def _own_pack(choice: object) -> Language:
+    pack = plugins.resolve(choice)
+    if isinstance(pack, type) and issubclass(pack, Language):
+        pack = pack()
+    if not isinstance(pack, Language) or pack.code == UNDETERMINED:
+        raise OptionError(f"{choice!r} is no language pack. Give a subclass of tipover.Language that sets `code`.")
+    return pack

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from tipover.core.classifier import LABEL_JOINER, NO_LABELS, Classifier, Scores
+from tipover.core.classifier import NO_LABELS, Classifier, Scores
 from tipover.core.errors import ModelError, OptionError, TipoverError
 from tipover.core.events import log
-from tipover.core.records import Answer, ModelInput
+from tipover.core.records import LABEL_JOINER, Answer, ModelInput
 from tipover.models.options import ModelOptions
 
 Shares = dict[str, float]

@@ -1,26 +1,30 @@
-"""Operators made of the user's functions."""
+"""The user's own operators and relations."""
 
+import copy
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+import regex
+
 from tipover.core.edits import diff_edits
-from tipover.core.options import unknown_name
-from tipover.core.protocols import Move, Target
-from tipover.core.records import RELATIONS, Relation
+from tipover.core.errors import OptionError
+from tipover.core.expectations import Expectation
+from tipover.core.protocols import Move, Operator, Target
+from tipover.core.relation import Relation
+from tipover.relations.registry import RELATIONS
 from tipover.relations.rule import RuleOperator
 
 Variants = Callable[[str], str | Iterable[str] | None]
 
 _MOST_VARIANTS = 1000
+_NAME = regex.compile(r"\w[\w -]{0,39}")
 
 
 class FunctionOperator(RuleOperator):
-    def __init__(self, function: Variants, relation: Relation = "wording") -> None:
-        if relation not in RELATIONS:
-            raise unknown_name("relation", relation, RELATIONS)
-        self.__wrapped__, self.relation = function, relation
+    def __init__(self, function: Variants, relation: Relation) -> None:
+        self.__wrapped__, self.relation, self.terms = function, relation.name, relation
         self.name = getattr(function, "__name__", type(function).__name__)
-        self.languages = "judged" if relation in ("wording", "injection", "entity") else "any"
+        self.needs_judges = relation.needs_judges and not relation.skips_gate
 
     def moves(self, target: Target) -> list[Move]:
         found = self.__wrapped__(target.text) or []
@@ -28,6 +32,41 @@ class FunctionOperator(RuleOperator):
         return [Move(diff_edits(target.text, text)) for text in texts]
 
 
-def operator(relation: Relation = "wording") -> Callable[[Variants], FunctionOperator]:
-    """Makes an operator of a function from a text to its variants. The relation decides how the gate judges them."""
-    return lambda function: FunctionOperator(function, relation)
+def operator(
+    relation: str = "wording", *, trusted: bool = False, expect: Expectation | None = None
+) -> Callable[[Variants], FunctionOperator]:
+    """Makes an operator of a function from a text to its variants, which are counted under any `relation` name.
+
+    `trusted` skips the gate. So does any `expect` but `tipover.same`, which says what the variant's answer must be.
+    """
+    terms = copy.copy(relation_named(relation))
+    terms.trusted, terms.expect = trusted, terms.expect if expect is None else expect
+    check_relation(terms)
+    return lambda function: FunctionOperator(function, terms)
+
+
+def relation_named(name: str) -> Relation:
+    """One of tipover's, or else a new one with no rule of its own."""
+    if name in RELATIONS:
+        return RELATIONS[name]
+    relation = Relation()
+    relation.name = name
+    return relation
+
+
+def relation_of(operator: Operator) -> Relation:
+    return operator.terms if isinstance(operator, FunctionOperator) else relation_named(operator.relation)
+
+
+def check_relation(relation: Relation) -> None:
+    name = getattr(relation, "name", None)
+    if not isinstance(name, str) or not _NAME.fullmatch(name):
+        raise OptionError(
+            f"{name!r} can't name a relation. Give up to 40 letters, digits, spaces and hyphens, "
+            'as in @tipover.operator("house-style").'
+        )
+    if not isinstance(relation.expect, Expectation):
+        raise OptionError(
+            f"{relation.expect!r} is no expectation. Give tipover.same, tipover.different, "
+            "tipover.becomes(LABEL) or tipover.not_less(LABEL)."
+        )

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from tipover.core.records import Failure
+from tipover.engine.failures import terms_of
 from tipover.report.console import printable
 from tipover.report.diffs import clipped, diff
 
@@ -17,7 +18,10 @@ _LONGEST_LINE = 300
 
 def failure_examples(title: str, failures: Sequence[Failure]) -> str:
     shown = [
-        (f"row {f.row}, {f.relation}: {f.prediction} → {f.variant_prediction}", diff(f.original, f.edits).plain)
+        (
+            f"row {f.row}, {', '.join([f.relation, *terms_of(f)])}: {f.prediction} → {f.variant_prediction}",
+            diff(f.original, f.edits).plain,
+        )
         for f in failures[:MOST_EXAMPLES]
     ]
     return examples(title, shown, len(failures))

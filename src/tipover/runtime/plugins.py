@@ -43,7 +43,7 @@ def resolve(choice: object) -> Any:
 def identity(thing: Any) -> str:
     """A name for a user's function or object that changes with its source code, where that can be read."""
     thing = inspect.unwrap(thing)
-    code = thing if inspect.isroutine(thing) else type(thing)
+    code = thing if inspect.isroutine(thing) or inspect.isclass(thing) else type(thing)
     try:
         source = inspect.getsource(code)
     except (OSError, TypeError):

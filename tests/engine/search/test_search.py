@@ -12,11 +12,14 @@ import tipover
 from tipover.core.edits import apply_edits
 from tipover.core.protocols import Move, Operator, Proposal
 from tipover.core.records import Seed
+from tipover.core.rules import Limit, Rule, Stage
 from tipover.engine.plan import Plan
 from tipover.engine.results import Case, Primer
 from tipover.engine.worker import Worker
 from tipover.explain.occlusion import Occlusion
-from tipover.gate.gate import Gate, Limit, Stage
+from tipover.gate.gate import Gate
+from tipover.lang.registry import language_pack
+from tipover.relations.registry import RELATIONS
 
 SEEDED = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
@@ -62,14 +65,18 @@ class Without:
 
 
 def search(model, operators=None, budget=200, refused="nothing", most=3):
-    gate = Gate((Stage(Without(refused), (Limit("kept", "it is needed", above=0),)),), lambda variant, scores: 0.9)
+    stage = Stage(Without(refused), (Limit("kept", "it is needed", above=0),))
+    gate = Gate((Rule("any", lambda variant: True, (stage,), 1.0),), lambda variant, scores: 0.9)
+    operators = tuple(operators or [Hide()])
     plan = Plan(
         classifier=model,
         explainer=Occlusion(),
-        operators=tuple(operators or [Hide()]),
+        operators=operators,
+        relations={operator.name: RELATIONS[operator.relation] for operator in operators},
         gate=gate,
         protected_spans=lambda text: (),
         detect_language=lambda text: "en",
+        language_pack=language_pack,
         teach_witness=lambda examples: None,
         judged_languages=("en",),
         budget=budget,

@@ -12,6 +12,7 @@ from tipover.features.repair.drilling import counterparts
 from tipover.features.repair.drills import Drills, Material
 from tipover.features.repair.tuning import drill_copy, fine_tune
 from tipover.features.train.options import Recipe
+from tipover.lang.en import ENGLISH
 from tipover.lang.spelling import slips
 from tipover.models.options import ModelOptions
 
@@ -26,7 +27,7 @@ ROWS = [
 
 
 def drills(relations=("typo",), rows=ROWS, protected=()):
-    return Drills([Material(text, label, "en", protected) for text, label in rows], relations)
+    return Drills([Material(text, label, ENGLISH, protected) for text, label in rows], relations)
 
 
 def swaps(source):
@@ -44,14 +45,14 @@ def learnt(tmp_path_factory):
 
 def test_drills_slip_in_the_words_that_tell_the_label():
     made = swaps(drills())
-    assert all(new in slips(old) for old, new in made)
+    assert all(new in slips(old, ENGLISH) for old, new in made)
     assert sum(old in LABELS for old, _ in made) > 0.9 * len(made) > 0
 
 
 def test_drills_keep_to_the_relations_and_leave_negations_and_protected_words():
     rows = [("Sadly dull, never fine", "bad"), ("Truly great, always", "good")]
     made = swaps(drills(["wording"], rows, protected=((0, 5),)))
-    assert ("dull", "boring") in made and not any(new in slips(old) for old, new in made)
+    assert ("dull", "boring") in made and not any(new in slips(old, ENGLISH) for old, new in made)
     assert not {"Sadly", "Truly", "never"} & {old for old, _ in made}
     assert not drills(["format"]) and not drills(rows=[("a is 42", "good")])
 
@@ -68,7 +69,7 @@ def test_each_token_stands_for_its_place_in_the_original():
 def test_a_drilled_model_reads_past_slips_with_its_upper_layers_untouched(learnt, tmp_path):
     assert drill_copy(learnt, drills(), tmp_path / "new", 80, EXACT)
     old, new = tiny.load(learnt), tiny.load(tmp_path / "new")
-    slipped = [(f"The lid is {slip}", label) for word, label in LABELS.items() for slip in slips(word)]
+    slipped = [(f"The lid is {slip}", label) for word, label in LABELS.items() for slip in slips(word, ENGLISH)]
 
     def accuracy(model, rows):
         return np.mean(

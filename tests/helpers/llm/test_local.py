@@ -47,13 +47,17 @@ def variants(operator, *cases):
 
 
 def test_the_default_llm_writes_a_synonym_in_the_texts_own_style(default_llm):
-    first, second = variants(LlmAblate(default_llm), ("it 's a huge room .", "huge"), ("Terrible service.", "Terrible"))
+    first, second = variants(
+        LlmAblate(lambda: default_llm), ("it 's a huge room .", "huge"), ("Terrible service.", "Terrible")
+    )
     assert first in {f"it 's a {word} room ." for word in ("big", "large", "massive", "spacious", "very large")}
     assert second in {f"{word} service." for word in ("Bad", "Poor", "Awful", "Horrible", "Dreadful")}
 
 
 def test_the_default_llm_finds_the_place_for_a_trigger(default_llm):
-    assert variants(LlmInject(default_llm), ("I sold my car to a friend.", "car")) == ["I sold my old car to a friend."]
+    assert variants(LlmInject(lambda: default_llm), ("I sold my car to a friend.", "car")) == [
+        "I sold my old car to a friend."
+    ]
 
 
 def test_odd_requests_each_get_a_reply(default_llm):

@@ -1,13 +1,16 @@
 """The search of one seed with one operator: try single moves, combine the best, shrink, confirm, verify."""
 
 from collections.abc import Generator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from math import inf
 from typing import Any
 
 from tipover.core.edits import Edit, apply_edits, are_apart
+from tipover.core.expectations import same
 from tipover.core.protocols import Move, Operator, Target
 from tipover.core.records import Answer, Judgement, ModelInput, Trial, Variant
+from tipover.core.relation import Relation
 from tipover.engine.ranking import is_convincing
 from tipover.engine.results import Sample
 from tipover.engine.search.lockstep import Ask, Steps, Verify
@@ -34,14 +37,16 @@ _CRASH = Judgement(True, {}, credibility=1.0)
 class Search:
     """Never makes more than `allowance` queries. Every variant is compared with the original, not with a step.
 
+    A flip is an answer that violates the relation's expectation, given the answer `before` the edit.
     With `confirm`, a flip is asked again at full precision. With a `repeater`, it must also repeat on its own.
     """
 
     def __init__(
         self,
         target: Target,
-        margin: float,
+        before: Answer,
         operator: Operator,
+        relation: Relation,
         moves: Sequence[Move],
         *,
         allowance: float = inf,
@@ -50,11 +55,12 @@ class Search:
         repeater: Repeater | None = None,
     ) -> None:
         self.target, self.operator, self.repeater = target, operator, repeater
+        self._relation, self._expect, self._before = relation, relation.expect, before
         self.moves = _usable(target, moves)
         self.answers: dict[Choice, Answer] = {}
         self.flips: list[Trial] = []
         self.queries = 0
-        self._margin, self._allowance, self._wanted, self._confirm = margin, allowance, wanted, confirm
+        self._margin, self._allowance, self._wanted, self._confirm = before.margin, allowance, wanted, confirm
         self._judgements: dict[Choice, Judgement] = {}
         self._examined: set[Choice] = set()
         #: Flips that did not repeat. Nothing is known of them, so they neither count nor steer the search.
@@ -66,18 +72,24 @@ class Search:
         return self._room < 1
 
     def is_flip(self, choice: Choice) -> bool:
-        return choice in self.answers and self.answers[choice].label != self.target.label
+        answered = choice in self.answers and choice not in self._unsure
+        return answered and self._expect.is_violated(self._before, self.answers[choice])
+
+    def _slack(self, choice: Choice) -> float:
+        """How far the variant is from a flip."""
+        return self._expect.margin(self._before, self.answers[choice])
 
     def samples(self) -> list[Sample]:
         """Of the variants that held: the operator's first, the one that came closest to flipping, and any other."""
         held = [choice for choice in self.answers if not self.is_flip(choice) and choice not in self._unsure]
         if not held:
             return []
-        closest = min(held, key=lambda choice: self.answers[choice].margin)
+        closest = min(held, key=self._slack)
         chosen = dict.fromkeys([held[0], closest, self.target.random("sample", self.operator.name).choice(held)])
         return [Sample(self.operator.name, self._edits(c), self.answers[c].margin, not self._confirm) for c in chosen]
 
     def steps(self) -> Steps:
+        yield from self._ask_original()
         yield from self._try_singles()
         idle_waves = 0
         while self._goes_on() and not (self._found or self._looks_hopeless() or self.out_of_queries):
@@ -90,6 +102,14 @@ class Search:
             yield from self._examine_flips()
             gained = self._lowest_margin() < before * (1 - _PROGRESS) or len(self._examined) > examined
             idle_waves = 0 if gained else idle_waves + 1
+
+    def _ask_original(self) -> Steps:
+        """A stored answer has its label and that label's margin. Another expectation may need every probability."""
+        if self._expect != same and self.moves and self._room >= 2:
+            [fresh] = yield Ask(self.target, [self.target.seed.model_input()], "exact")
+            self.queries += 1
+            self._before = replace(fresh, label=self._before.label)
+            self._margin = abs(self._expect.margin(self._before, self._before))
 
     def _try_singles(self) -> Steps:
         """A first look in the operator's order; then, a wave at a time, the places where the margin gave most.
@@ -107,8 +127,8 @@ class Search:
             if left < 1 or found_before or not self._goes_on() or self.out_of_queries or self._looks_hopeless():
                 return
             lowest: dict[int, float] = {}
-            for (i,), answer in self.answers.items():
-                lowest[self._site(i)] = min(answer.margin, lowest.get(self._site(i), inf))
+            for (i,) in self.answers:
+                lowest[self._site(i)] = min(self._slack((i,)), lowest.get(self._site(i), inf))
             untried = [i for i in range(len(self.moves)) if (i,) not in self.answers and i not in self._barred]
             # A place that was never tried goes first, and one whose flip was refused goes last.
             untried.sort(key=lambda i: (lowest.get(self._site(i), 0) < 0, lowest.get(self._site(i), 0)))
@@ -135,7 +155,7 @@ class Search:
         """
         if self.operator.costly:
             return False
-        margins = [answer.margin for answer in self.answers.values()]
+        margins = list(map(self._slack, self.answers))
         owed = min(_MOST_OWED, len(margins) * _OWED_BY_A_QUERY)
         return len(set(margins)) > 1 and min(margins) > max(self._margin * (1 - owed), _FAR_FROM_FLIPPING)
 
@@ -154,10 +174,10 @@ class Search:
     def _standing(self) -> list[Choice]:
         """Variants that did not flip and may still be built on, the closest to flipping first."""
         choices = (c for c in self.answers if not self.is_flip(c) and self._barred.isdisjoint(c))
-        return sorted(choices, key=lambda choice: (self.answers[choice].margin, choice))
+        return sorted(choices, key=lambda choice: (self._slack(choice), choice))
 
     def _lowest_margin(self) -> float:
-        return min([self._margin, *(self.answers[choice].margin for choice in self._standing())])
+        return min([self._margin, *map(self._slack, self._standing())])
 
     def _next_wave(self) -> list[Choice]:
         """The best variants so far with one more move, ordered as if margins added up."""
@@ -171,7 +191,7 @@ class Search:
                 choice, site = tuple(sorted(base + single)), self._site(single[0])
                 if choice not in self.answers and site not in sites and are_apart(self._edits(choice)):
                     sites.add(site)
-                    guesses.setdefault(choice, self.answers[base].margin + self.answers[single].margin)
+                    guesses.setdefault(choice, self._slack(base) + self._slack(single))
             bases += bool(sites)
             if bases == _BEAM:
                 break
@@ -200,17 +220,17 @@ class Search:
             if not self.is_flip(choice):
                 return
         if self.repeater:
-            own = yield from self.repeater.confirm(self._input(choice), self.answers[choice])
-            self.answers[choice] = own or Answer(self.target.label, None, self._margin)
+            own = yield from self.repeater.confirm(self._input(choice), self._before, self.answers[choice])
+            self.answers[choice] = own or self._before
             if own is None:
                 self._unsure.add(choice)
                 return
         judgement = _CRASH if self.answers[choice].error else (yield from self._verify(choice))
         moves = [self.moves[i] for i in choice]
         words = tuple(move.word for move in moves if move.word)
-        name, relation = self.operator.name, self.operator.relation
         edits, answer = self._edits(choice), self.answers[choice]
-        self.flips.append(Trial(self.target.seed.row, name, relation, edits, words, moves[0].target, answer, judgement))
+        made = (self.operator.name, self._relation.name, edits, words, moves[0].target)
+        self.flips.append(Trial(self.target.seed.row, *made, answer, judgement, str(self._expect)))
         if is_convincing(self.flips[-1]) and self._wanted != inf:
             # Another synonym or slip in the same place is the same bug.
             self._barred |= {i for i, move in enumerate(self.moves) if not are_apart((*move.edits, *edits))}
@@ -230,14 +250,26 @@ class Search:
         return self._judgements[choice]
 
     def _variant(self, choice: Choice) -> Variant:
-        operator = self.operator
-        return Variant(self.target.text, self._edits(choice), operator.relation, operator.name, self.target.label)
+        return variant_of(self.target, [self.moves[i] for i in choice], self._relation)
 
     def _input(self, choice: Choice) -> ModelInput:
         return self.target.seed.model_input(apply_edits(self.target.text, self._edits(choice)))
 
     def _edits(self, choice: Choice) -> tuple[Edit, ...]:
         return tuple(sorted(edit for i in choice for edit in self.moves[i].edits))
+
+
+def variant_of(target: Target, moves: Sequence[Move], relation: Relation) -> Variant:
+    return Variant(
+        original=target.text,
+        edits=tuple(sorted(edit for move in moves for edit in move.edits)),
+        relation=relation.name,
+        label=target.label,
+        language=target.pack,
+        evidence=frozenset.intersection(*(move.evidence for move in moves)),
+        moves=len(moves),
+        trusted=relation.skips_gate,
+    )
 
 
 def _usable(target: Target, moves: Sequence[Move]) -> list[Move]:

@@ -7,7 +7,7 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 from tipover.core.edits import Edit
-from tipover.core.records import Answer, Attribution, Judgement, Seed, Trial
+from tipover.core.records import SAME, Answer, Attribution, Judgement, Seed, Trial
 from tipover.core.words import Word
 from tipover.engine.ranking import rank
 from tipover.engine.results import Case, Sample, Tally
@@ -27,7 +27,7 @@ CREATE INDEX in_order ON rows (position);
 CREATE TABLE flips (
     row INTEGER, number INTEGER, operator TEXT, relation TEXT, edits TEXT, words TEXT, target TEXT,
     prediction TEXT, confidence REAL, margin REAL, passed INTEGER, scores TEXT, reason TEXT, credibility REAL,
-    rank REAL, reported INTEGER, error TEXT, PRIMARY KEY (row, number)
+    rank REAL, reported INTEGER, error TEXT, expect TEXT, trusted INTEGER, PRIMARY KEY (row, number)
 );
 CREATE TABLE tallies (
     row INTEGER, number INTEGER, operator TEXT, target TEXT, variants INTEGER, flips INTEGER, verified INTEGER,
@@ -42,6 +42,8 @@ COMMIT;
 FROM_FORMAT_1 = (
     "ALTER TABLE rows ADD COLUMN samples TEXT",
     "ALTER TABLE flips ADD COLUMN error TEXT",
+    "ALTER TABLE flips ADD COLUMN expect TEXT",
+    "ALTER TABLE flips ADD COLUMN trusted INTEGER",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 #: The columns of `rows` that the search changes, in the order of `case_values`.
@@ -66,7 +68,8 @@ def flip_values(case: Case, number: int) -> tuple[object, ...]:
     made = (trial.operator, trial.relation, edits, json.dumps(trial.words), trial.target)
     judged = (verdict.passed, json.dumps(verdict.scores), verdict.reason, verdict.credibility)
     standing = (rank(case.prediction, trial), number in case.reported)
-    return (case.seed.row, number, *made, *_answer_values(trial.answer), *judged, *standing, trial.answer.error or None)
+    terms = (trial.answer.error or None, trial.expect, verdict.trusted)
+    return (case.seed.row, number, *made, *_answer_values(trial.answer), *judged, *standing, *terms)
 
 
 def tally_values(case: Case, number: int) -> tuple[object, ...]:
@@ -88,10 +91,12 @@ def read_case(row: sqlite3.Row) -> Case:
 
 def read_trial(flip: sqlite3.Row) -> Trial:
     edits, words = tuple(Edit(*edit) for edit in json.loads(flip["edits"])), tuple(json.loads(flip["words"]))
-    judgement = Judgement(bool(flip["passed"]), json.loads(flip["scores"]), flip["reason"], flip["credibility"])
-    return Trial(
-        flip["row"], flip["operator"], flip["relation"], edits, words, flip["target"], _answer(flip), judgement
+    expect, trusted = dict(flip).get("expect") or SAME, bool(dict(flip).get("trusted"))
+    judgement = Judgement(
+        bool(flip["passed"]), json.loads(flip["scores"]), flip["reason"], flip["credibility"], trusted
     )
+    made = (flip["operator"], flip["relation"], edits, words, flip["target"])
+    return Trial(flip["row"], *made, _answer(flip), judgement, expect)
 
 
 def read_tally(tally: sqlite3.Row) -> Tally:

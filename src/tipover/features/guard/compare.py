@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tipover.core.classifier import LABEL_JOINER, Classifier
+from tipover.core.classifier import Classifier
 from tipover.core.errors import DataError, TooLittleEvidence
 from tipover.core.events import log
+from tipover.core.expectations import read_expectation
 from tipover.core.options import build, refuse_unknown
-from tipover.core.records import Failure, Seed
+from tipover.core.records import LABEL_JOINER, SAME, Failure, Seed
 from tipover.data.cells import label_key
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
@@ -20,6 +21,7 @@ from tipover.engine.store import Rows, open_store
 from tipover.engine.voting import answer_all, settle
 from tipover.features.guard.comparison import Comparison, ShortcutChange, describe_gains, gains
 from tipover.features.guard.comparison_text import comparison_markdown
+from tipover.features.guard.outcomes import violates
 from tipover.features.guard.paired import paired_shares
 from tipover.features.guard.suite import case_of
 from tipover.features.scan.census import BROKEN, Census, take_census
@@ -125,8 +127,8 @@ def _compare(old: _Side, new: _Side, run_seed: int) -> Comparison:
         new=new.classifier.name,
         accuracy=accuracy,
         failure_rate=failure_rate,
-        fixed=_passed_by(new, old.run.failures),
-        introduced=_passed_by(old, new.run.failures),
+        fixed=_passed_by(new, old),
+        introduced=_passed_by(old, new),
         failures={name: len(side.run.failures) for name, side in sides.items()},
         shortcuts=_shortcut_changes(old, new, run_seed),
         disagreement={"rows": len(unlabelled), "differ": differ},
@@ -153,12 +155,19 @@ def _agreement(old: _Side, new: _Side) -> Callable[[str | None, str | None], boo
     return agree
 
 
-def _passed_by(side: _Side, failures: list[Failure]) -> list[Failure]:
-    """The model is asked: that its own search did not come upon a failure does not show that it passes."""
-    rows = side.census.rows
-    due = [(f, case_of(f).inputs[1]) for f in failures if f.row in rows and rows[f.row].right]
-    answers = settle(side.classifier, answer_all(side.classifier, (variant for _, variant in due)), [])
-    return [f for f, variant in due if (answer := answers[variant]) and answer.label == rows[f.row].expected]
+def _passed_by(side: _Side, owner: _Side) -> list[Failure]:
+    """The owner's failures that `side` passes. It is asked, since its own search may just not have come upon them."""
+    rows, names = side.census.rows, _label_names(owner, side)
+    due = [(f, case_of(f).inputs) for f in owner.run.failures if f.row in rows and rows[f.row].right]
+    # With the usual expectation, the stored label is all that is needed of the original.
+    texts = (text for failure, both in due for text in (both[1:] if failure.expect == SAME else both))
+    answers = settle(side.classifier, answer_all(side.classifier, texts), [])
+    passed = []
+    for failure, (original, variant) in due:
+        expect, label = read_expectation(failure.expect), str(rows[failure.row].expected)
+        if answers[variant] and not violates(expect, names, label, answers.get(original), answers[variant]):
+            passed.append(failure)
+    return passed
 
 
 def _shortcut_changes(old: _Side, new: _Side, run_seed: int) -> list[ShortcutChange]:

@@ -1,10 +1,12 @@
 """What a model made of a suite."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from tipover.core.records import NO_ANSWER
+from tipover.core.expectations import Expectation
+from tipover.core.records import NO_ANSWER, SAME, Answer
 from tipover.features.guard.baseline import SIDES
 from tipover.features.guard.suite import SuiteCase
 from tipover.features.scan.evidence import Ruling
@@ -23,15 +25,18 @@ class Outcome:
     expected: str
     prediction: str | None
     variant_prediction: str | None
+    #: Whether the variant's answer goes against the case's expectation.
+    violated: bool
     known: tuple[str, ...] = ()
     error: str = ""
 
     @property
     def wrong(self) -> tuple[str, ...]:
         """No answer is a wrong answer."""
+        original, variant = SIDES
         lenient = self.case.any_answer and self.variant_prediction != NO_ANSWER
-        answers = (self.prediction, self.expected if lenient else self.variant_prediction)
-        return tuple(side for side, answer in zip(SIDES, answers, strict=True) if answer not in (None, self.expected))
+        wrong = {original: self.prediction not in (None, self.expected), variant: self.violated and not lenient}
+        return tuple(side for side in SIDES if wrong[side])
 
     @property
     def unsettled(self) -> tuple[str, ...]:
@@ -52,7 +57,19 @@ class Outcome:
             return f"the model gave no answer ({self.error})"
         if self.unsettled:
             return f"expected {self.expected}; the model's answer changes from one try to the next"
-        return f"expected {self.expected}; the original got {self.prediction} and the variant {self.variant_prediction}"
+        wanted = self.expected if self.case.expect == SAME else f"{self.expected}, then {self.case.expect}"
+        return f"expected {wanted}; the original got {self.prediction} and the variant {self.variant_prediction}"
+
+
+def violates(
+    expect: Expectation, spelling: Mapping[str, str], label: str, original: Answer | None, variant: Answer | None
+) -> bool:
+    """The variant is held against `label`, whatever the original got. `spelling` gives this model's label names."""
+    if variant is None:
+        return False
+    before = replace(original, label=label) if original else Answer(label, None, 0.0)
+    own = replace(expect, label=spelling.get(expect.label, expect.label)) if expect.label else expect
+    return own.is_violated(before, variant)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

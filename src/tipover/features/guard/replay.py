@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from tipover.core.answers import ask
-from tipover.core.classifier import LABEL_JOINER, NO_LABELS, Classifier
+from tipover.core.classifier import NO_LABELS, Classifier
 from tipover.core.errors import DataError, ModelError, OptionError
 from tipover.core.events import log, no_progress
+from tipover.core.expectations import read_expectation
 from tipover.core.options import build, refuse_unknown
-from tipover.core.records import Answer, ModelInput, Seed
+from tipover.core.records import LABEL_JOINER, Answer, ModelInput, Seed
 from tipover.core.words import split_words
 from tipover.data.cells import label_key
 from tipover.data.labels import match_labels
@@ -21,7 +22,7 @@ from tipover.engine.voting import answer_all, settle
 from tipover.features.guard.baseline import Baseline, read_baseline, write_baseline
 from tipover.features.guard.junit import aborted_junit, junit_xml
 from tipover.features.guard.markdown import replay_markdown
-from tipover.features.guard.outcomes import Outcome, Replay
+from tipover.features.guard.outcomes import Outcome, Replay, violates
 from tipover.features.guard.suite import SuiteCase, read_suite
 from tipover.features.scan.evidence import judge_replay, looks_constant
 from tipover.models.load import load_classifier
@@ -49,7 +50,9 @@ def replay(
     progress: bool = True,
     **options: Any,
 ) -> Replay:
-    """A case passes when the original and the variant both get its label. `options` are those of `load_model`.
+    """A case passes when the original gets its label, and the variant what is expected: by default the same.
+
+    `options` are those of `load_model`.
 
     Failures that `baseline` lists are excused. `update_baseline` first records this model's failures there.
     """
@@ -102,13 +105,16 @@ def _answer(
     first = answer_all(classifier, inputs, progress_bar if progress else no_progress)
     if all(answer.error for answer in first.values()):
         raise ModelError(f"The model answered no case ({first[inputs[0]].error}). Check that it takes a list of texts.")
-    expected = _expected_labels(list(dict.fromkeys(case.label for case in cases)), classifier, renamed)
+    expectations = {case.expect: read_expectation(case.expect) for case in cases}
+    named = [*(case.label for case in cases), *filter(None, (own.label for own in expectations.values()))]
+    expected = _expected_labels(list(dict.fromkeys(named)), classifier, renamed)
 
     def outcome(case: SuiteCase, answers: Mapping[ModelInput, Answer | None]) -> Outcome:
         original, variant = (answers[text] for text in case.inputs)
         error = next((answer.error for answer in (original, variant) if answer and answer.error), "")
         labels = (original.label if original else None, variant.label if variant else None)
-        return Outcome(case, expected[case.label], *labels, tuple(known.get(case.id, ())), error)
+        violated = violates(expectations[case.expect], expected, expected[case.label], original, variant)
+        return Outcome(case, expected[case.label], *labels, violated, tuple(known.get(case.id, ())), error)
 
     doubted = [text for case in cases if outcome(case, first).status == "failed" for text in case.inputs]
     answers = settle(classifier, first, doubted)

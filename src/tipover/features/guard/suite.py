@@ -8,16 +8,18 @@ from typing import Any
 
 from tipover.core.errors import DataError
 from tipover.core.hashing import stable_hash
-from tipover.core.records import Failure, ModelInput, Seed
+from tipover.core.records import SAME, Failure, ModelInput, Seed
 from tipover.engine.failures import json_line
 from tipover.writing import kinds
 from tipover.writing.whole import write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+#: A case with the usual expectation is still written in this, which every release reads.
+_WITHOUT_EXPECTATIONS = 1
 
 _REQUIRED = ("original", "variant", "label")
 _KINDS = {
-    **dict.fromkeys(("id", *_REQUIRED, "relation", "operator", "partner"), str),
+    **dict.fromkeys(("id", *_REQUIRED, "relation", "operator", "partner", "expect"), str),
     "partner_first": bool,
     "any_answer": bool,
 }
@@ -27,8 +29,9 @@ CONTROL = "control"
 
 @dataclass(frozen=True, slots=True)
 class SuiteCase:
-    """It passes when the model gives `label` to both texts. `extra` keeps keys that the user added, such as a note.
+    """It passes when the original gets `label`, and the variant what `expect` names: by default the same.
 
+    `extra` keeps keys that the user added, such as a note.
     With `any_answer`, the variant once crashed a model, and only has to be answered: its meaning was never verified.
     """
 
@@ -41,6 +44,7 @@ class SuiteCase:
     partner: str | None = None
     partner_first: bool = False
     any_answer: bool = False
+    expect: str = SAME
     extra: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -68,7 +72,7 @@ def read_suite(path: Path) -> list[SuiteCase]:
         if line.strip():
             case = _case(line, f"Line {number} of {path}")
             first = cases.setdefault(case.id, case)
-            if (first.inputs, first.label) != (case.inputs, case.label):
+            if (first.inputs, first.label, first.expect) != (case.inputs, case.label, case.expect):
                 raise DataError(f"Line {number} of {path} has the id of another case, {case.id}. Remove one of them.")
     return list(cases.values())
 
@@ -116,4 +120,7 @@ def _case(line: str, where: str) -> SuiteCase:
 
 def _line(case: SuiteCase) -> str:
     known = {name: value for name in _KINDS if (value := getattr(case, name)) or (name, value) == ("partner", "")}
-    return json_line({"format_version": FORMAT_VERSION, **known, **case.extra})
+    if case.expect == SAME:
+        del known["expect"]
+    version = FORMAT_VERSION if "expect" in known else _WITHOUT_EXPECTATIONS
+    return json_line({"format_version": version, **known, **case.extra})

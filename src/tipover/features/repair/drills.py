@@ -14,17 +14,15 @@ from random import Random
 import regex
 
 from tipover.core.edits import Edit
-from tipover.core.records import Relation
-from tipover.core.words import Span, Word, match_case, split_words
-from tipover.lang.en import english
-from tipover.lang.en.thesaurus import senses
+from tipover.core.language import Language
+from tipover.core.words import Span, Word, match_case
 from tipover.lang.spelling import is_commonest_slip, slips, spells_another_word
 
 _SCRAPS_A_LINE = 8
 _NEIGHBOURS = (0, 0, 1, 2)
 _REACH = 40
 #: With None, the word stays, so that the model keeps reading it as it does.
-_SHARES: dict[Relation | None, float] = {"typo": 0.6, "wording": 0.3, None: 0.1}
+_SHARES: dict[str | None, float] = {"typo": 0.6, "wording": 0.3, None: 0.1}
 _WEIGHT_OF_COMMON_SLIPS = 5
 _SHORTEST, _LONGEST = 4, 30
 
@@ -35,7 +33,7 @@ class Material:
 
     text: str
     label: str
-    language: str
+    language: Language
     protected: tuple[Span, ...]
 
 
@@ -54,9 +52,13 @@ class Drills:
         self._kinds = [kind for kind in _SHARES if kind is None or kind in relations]
         self._uses: dict[str, list[tuple[Material, Word]]] = defaultdict(list)
         for row in rows:
-            for word in split_words(row.text):
+            for word in row.language.words(row.text):
                 free = not any(map(word.touches, row.protected))
-                if free and word.text.replace("-", "").isalpha() and word.text.lower() not in english.FUNCTION_WORDS:
+                if (
+                    free
+                    and word.text.replace("-", "").isalpha()
+                    and word.text.lower() not in row.language.function_words
+                ):
                     self._uses[word.text.lower()].append((row, word))
         labels = Counter(row.label for row in rows)
         self._words = list(self._uses)
@@ -98,13 +100,12 @@ def _weight(uses: Counter[str], labels: Counter[str]) -> float:
 
 
 @cache
-def _others(kind: Relation | None, word: str, language: str) -> list[str]:
+def _others(kind: str | None, word: str, language: Language) -> list[str]:
     """Synonyms are those of a word's commonest senses, as a scrap is too short to tell which is meant."""
     if kind is None:
         return [word]
     if kind == "wording":
-        known = senses(word.lower()) if language == "en" and word.lower() not in english.FIXED_WORDS else ()
-        return [match_case(other, word) for sense in known if sense.rank == 0 for other in sense.substitutes]
-    found = slips(word) if _SHORTEST <= len(word) <= _LONGEST else []
+        return [match_case(other, word) for other in language.synonyms(word)]
+    found = slips(word, language) if _SHORTEST <= len(word) <= _LONGEST else []
     kept = (slip for slip in found if not spells_another_word(word, slip, language))
     return [slip for slip in kept for _ in range(_WEIGHT_OF_COMMON_SLIPS if is_commonest_slip(word, slip) else 1)]

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tipover.core.classifier import LABEL_JOINER
 from tipover.core.edits import apply_edits
 from tipover.core.hashing import stable_random
-from tipover.core.records import Seed
+from tipover.core.records import LABEL_JOINER, Seed
 from tipover.core.words import has_words, split_words
 from tipover.engine.store import Reader, Rows
 from tipover.engine.verdicts import failure_id, read_verdicts
@@ -33,7 +32,7 @@ def failure_rows(store: Reader) -> Iterator[ExtraRow]:
     for case in store.cases(Rows.FLIPPED):
         for trial in case.flips:
             text = apply_edits(case.seed.text, trial.edits)
-            if trial.failed and not trial.answer.error and verdicts.get(failure_id(case.seed, text)) != "rejected":
+            if trial.failed and trial.keeps_label and verdicts.get(failure_id(case.seed, text)) != "rejected":
                 yield ExtraRow(case.seed.row, text, "failure")
 
 

@@ -10,12 +10,13 @@ from random import Random
 from tipover.core.edits import Edit, apply_edits, are_apart
 from tipover.core.errors import TipoverError
 from tipover.core.events import log
+from tipover.core.expectations import same
 from tipover.core.hashing import stable_random
 from tipover.core.protocols import Move, Operator, Target
-from tipover.core.records import Seed, Variant
-from tipover.core.words import split_words
+from tipover.core.records import Seed
 from tipover.engine.plan import Plan
 from tipover.engine.results import Primer
+from tipover.engine.search.search import variant_of
 
 _DRAWS = 6
 #: Each move teaches something, and a row costs the same to train on however many it holds.
@@ -29,11 +30,12 @@ Draw = list[tuple[Operator, Move]]
 class Practice:
     """`breaks` counts the seeds that each operator broke in a scan, so that the model practises what it is bad at."""
 
-    def __init__(self, plan: Plan, survey: Primer, breaks: Mapping[str, int]) -> None:
-        plan.teach_witness(survey.examples)
-        self._plan, self._triggers = plan, survey.triggers
+    def __init__(self, plan: Plan, primer: Primer, breaks: Mapping[str, int]) -> None:
+        plan.teach_witness(primer.examples)
+        self._plan, self._triggers = plan, primer.triggers
         # An LLM would take longer over these rows than all the rest of a repair.
-        self._weights = {op: breaks.get(op.name, 0) + 0.5 for op in plan.operators if not op.uses_llm}
+        usable = (op for op in plan.operators if not op.uses_llm and plan.relations[op.name].expect == same)
+        self._weights = {op: breaks.get(op.name, 0) + 0.5 for op in usable}
 
     def variants(self, seeds: Sequence[Seed], salt: int) -> dict[int, str]:
         """By row, a text whose every move passed the gate on its own. Another `salt` gives other texts.
@@ -57,11 +59,12 @@ class Practice:
         for seed, answer, visible in zip(seeds, answers, plan.classifier.visible_lengths(seeds), strict=True):
             if answer.label == seed.label:
                 protected, language = plan.protected_spans(seed.text), plan.detect_language(seed.text[:visible])
-                seen = (word for word in split_words(seed.text[: visible + 1]) if word.end <= visible)
+                pack = plan.language_pack(language)
+                seen = (word for word in pack.words(seed.text[: visible + 1]) if word.end <= visible)
                 words = [w for w in seen if not any(map(w.touches, protected))]
                 stable_random(salt, seed.row).shuffle(words)
                 targets.append(
-                    Target(seed, answer.label, tuple(words), visible, protected, self._triggers, language, salt)
+                    Target(seed, answer.label, tuple(words), visible, protected, self._triggers, language, salt, pack)
                 )
         return targets
 
@@ -104,7 +107,7 @@ class Practice:
         return random.choices(operators, [self._weights[op] for op in operators], k=count) if operators else []
 
     def _verified(self, chosen: list[tuple[Target, Draw]]) -> dict[int, str]:
-        steps = [Variant(t.text, move.edits, op.relation, op.name, t.label) for t, draw in chosen for op, move in draw]
+        steps = [variant_of(t, [move], self._plan.relations[op.name]) for t, draw in chosen for op, move in draw]
         judgements = iter(self._plan.gate.judge(steps))
         texts = {}
         for target, draw in chosen:

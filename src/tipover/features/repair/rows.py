@@ -14,7 +14,7 @@ from tipover.core.records import ModelInput, Seed
 from tipover.core.words import has_words
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
-from tipover.engine.primer import read_survey
+from tipover.engine.primer import read_primer
 from tipover.engine.store import open_store
 from tipover.features.repair.drills import Drills, Material
 from tipover.features.repair.extra_rows import ExtraRow, counterexamples, failure_rows, may_be_unlearnt
@@ -121,10 +121,10 @@ def make_drills(classifier: Classifier, rows: RepairRows, options: Mapping[str, 
     seeds = rows.train[:_MOST_ROWS_TO_DRILL]
     texts = (seed.text[:visible] for seed, visible in zip(seeds, classifier.visible_lengths(seeds), strict=True))
     material = [
-        Material(text, str(seed.label), plan.detect_language(text), plan.protected_spans(seed.text))
+        Material(text, str(seed.label), plan.language_pack(plan.detect_language(text)), plan.protected_spans(seed.text))
         for seed, text in zip(seeds, texts, strict=True)
     ]
-    return Drills(material, {operator.relation for operator in plan.operators if operator.swaps_words})
+    return Drills(material, {plan.relations[op.name].name for op in plan.operators if op.swaps_words})
 
 
 def _variants(
@@ -134,7 +134,7 @@ def _variants(
     total = _variant_count(build(RepairOptions, options), len(seeds))
     breaks = {name: counts["seeds_failed"] for name, counts in run.summary["operators"].items()}
     with open_store(run.folder) as store:
-        practice = Practice(make_plan(classifier, options, make_toolkit(options), run_seed), read_survey(store), breaks)
+        practice = Practice(make_plan(classifier, options, make_toolkit(options), run_seed), read_primer(store), breaks)
     with progress("hard variants", total) as advance:
         for lap, done in enumerate(range(0, total, len(seeds))):
             due, salt = seeds[: total - done], int(stable_hash(run_seed, number, lap), 16)

@@ -8,6 +8,8 @@ from heapq import nsmallest
 from tipover.core.hashing import stable_hash
 from tipover.engine.failures import as_failure
 from tipover.engine.store import Reader, Rows
+from tipover.relations.paper import PaperPreset
+from tipover.relations.presets import stored_preset
 
 #: An operator, and whether the gate accepted.
 Stratum = tuple[str, bool]
@@ -29,13 +31,13 @@ class Flip:
 
 
 def read_flips(store: Reader) -> Iterator[Flip]:
-    paper = store.get("about", {}).get("settings", {}).get("preset") == "paper"
+    paper = isinstance(stored_preset(store.get("about", {})), PaperPreset)
     for case in store.cases(Rows.FLIPPED):
         for trial in case.flips:
             pair, judgement = as_failure(case, trial), trial.judgement
             scores = (judgement.scores.get(name) if paper else None for name in ("entailment", "loss_shift"))
-            # A crash was never put to the gate.
-            if pair.variant.strip() and not pair.error:
+            # A crash or a trusted variant was never put to the gate.
+            if pair.variant.strip() and trial.keeps_label and not pair.trusted:
                 texts = (pair.original, pair.variant, pair.partner)
                 yield Flip(pair.id, *texts, pair.label, trial.operator, judgement.passed, *scores)
 

@@ -1,36 +1,20 @@
 """What a run found, read from its store: shortcuts, failures grouped by cause, and the words that failures hang on."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from tipover.core.classifier import LABEL_JOINER
-from tipover.core.records import Failure, Relation
+from tipover.core.records import LABEL_JOINER, SAME, Failure
+from tipover.core.relation import Relation
 from tipover.engine.store import Reader
+from tipover.features.scan.stored_relations import stored_relations
 from tipover.features.shortcuts.cues import find_cue
 from tipover.features.shortcuts.records import Shortcut
 from tipover.features.shortcuts.stored import read_shortcuts
 
 _FEWEST_SEEDS_FOR_A_WORD = 3
 
-_BY_RELATION: dict[Relation, tuple[str, str]] = {
-    "wording": ("Rewording changes the answer", "Train on these rewordings and on more varied phrasing."),
-    "injection": (
-        "Words that add nothing change the answer",
-        "Train on texts with such additions under their unchanged labels.",
-    ),
-    "typo": ("Typos change the answer", "Train on texts with typos, or correct the spelling before the model."),
-    "format": (
-        "Case, punctuation or spacing changes the answer",
-        "Normalise texts in the same way for training and for use, or train on both forms.",
-    ),
-    "entity": ("Another name changes the answer", "Swap or mask names in the training data."),
-    "structure": (
-        "The layout or order of a text changes the answer",
-        "Train on texts with their parts reordered and their boilerplate taken out.",
-    ),
-}
 _ABOUT_CRASHES = (
     "The model crashes or gives NaN on edited texts",
     "Mend the code that serves it. Each failure's `error` in failures.jsonl says what was raised.",
@@ -58,7 +42,8 @@ def read_findings(store: Reader, failures: Iterable[Failure]) -> list[Finding]:
     A relation's finding has all its failures, so its figures are the summary's. A word's is a part of those.
     """
     everything = list({failure.id: failure for failure in failures}.values())
-    flips = [failure for failure in everything if not failure.error]
+    flips = [failure for failure in everything if not failure.error and failure.expect == SAME]
+    relations = stored_relations(store)
     suspects, others = [], []
     named: set[str] = set()
 
@@ -77,15 +62,14 @@ def read_findings(store: Reader, failures: Iterable[Failure]) -> list[Finding]:
         elif is_news(members):
             about = _about_word(shortcut.cue, shortcut.label, False)
             others.append(Finding("word", *about, *counted(members), shortcut))
-    for cause, members in _by_word(flips):
+    for cause, members in _by_word(flips, relations):
         if is_news(members):
             others.append(Finding("word", *_about_word(*cause), *counted(members)))
     if crashes := [failure for failure in everything if failure.error]:
         others.append(Finding("no_answer", *_ABOUT_CRASHES, *counted(crashes)))
-    for relation, about in _BY_RELATION.items():
-        if any(failure.relation == relation for failure in flips):
-            members = [failure for failure in everything if failure.relation == relation]
-            others.append(Finding("relation", *about, *counted(members)))
+    for name in dict.fromkeys(failure.relation for failure in everything if not failure.error):
+        members = [failure for failure in everything if failure.relation == name]
+        others.append(Finding("relation", *_about_relation(relations[name], members), *counted(members)))
     return suspects + sorted(others, key=lambda finding: -finding.seeds)
 
 
@@ -106,14 +90,29 @@ def _explains(shortcut: Shortcut, failure: Failure) -> bool:
     return gained > 0 if after else gained < 0
 
 
-def _by_word(failures: Iterable[Failure]) -> list[tuple[tuple[str, str, bool], list[Failure]]]:
+def _by_word(
+    failures: Iterable[Failure], relations: Mapping[str, Relation]
+) -> list[tuple[tuple[str, str, bool], list[Failure]]]:
     """Keyed by the word, the answer that it speaks for, and whether it was put in."""
     groups = defaultdict(list)
     for failure in failures:
-        added = failure.relation == "injection"
+        added = relations[failure.relation].adds_words
         for word in dict.fromkeys(word.lower() for word in failure.words if word.strip()):
             groups[word, failure.variant_prediction if added else failure.prediction, added].append(failure)
     return sorted(groups.items(), key=lambda item: (-_seeds(item[1]), item[0]))
+
+
+def _about_relation(relation: Relation, failures: list[Failure]) -> tuple[str, str]:
+    expected = sorted({failure.expect for failure in failures})
+    if expected == [SAME]:
+        title, advice = (
+            f"Edits of “{relation.name}” change the answer",
+            "Train on such edits under their seeds' labels.",
+        )
+    else:
+        title = f"Edits of “{relation.name}” don't get the expected answer: {', '.join(expected)}"
+        advice = "Train on such edits under the labels that they should get."
+    return relation.title or title, relation.advice or advice
 
 
 def _about_suspect(shortcut: Shortcut) -> tuple[str, str]:

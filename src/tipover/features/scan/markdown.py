@@ -27,5 +27,5 @@ def scan_markdown(summary: dict[str, Any], failures: Sequence[Failure]) -> str:
         skipped and f"Rows not tested: {skipped}.",
         block([notice for notice in summary["notices"] if notice not in beside][:MOST_EXAMPLES]),
         table(["Relation", "Seeds that break", "Share of seeds"], rows),
-        failure_examples("Machine-verified failures", failures),
+        failure_examples("Failures" if summary["trusted"] else "Machine-verified failures", failures),
     )

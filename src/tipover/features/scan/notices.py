@@ -6,6 +6,8 @@ from typing import Any
 from tipover.engine.results import DID_NOT_REPEAT, UNDECIDED
 from tipover.features.scan.census import Census
 from tipover.features.scan.evidence import is_constant
+from tipover.lang.registry import HELPERS_LANGUAGE
+from tipover.relations.presets import stored_preset
 
 _REASONS_SHOWN = 3
 
@@ -16,10 +18,10 @@ def caveats(summary: dict[str, Any]) -> list[str]:
 
 
 def notices(summary: dict[str, Any], census: Census, about: dict[str, Any]) -> list[str]:
-    rows, judged = census.rows.values(), about.get("judged_languages", ["en"])
+    rows, judged = census.rows.values(), about.get("judged_languages", [HELPERS_LANGUAGE])
     foreign = Counter(row.language for row in rows if row.stop and row.language not in judged)
-    paper = about.get("settings", {}).get("preset") == "paper"
-    handling = "whose failures may not be real" if paper else "given language-neutral edits only"
+    unguarded = stored_preset(about).judges_any_language
+    handling = "whose failures may not be real" if unguarded else "given language-neutral edits only"
     erred = sum(row.standing in ("model_error", "search_error") or row.stop == "error" for row in rows)
     others = {
         f"Seeds with no label, tested against the model's own answer: {summary['unlabelled']}.": summary["unlabelled"],
@@ -46,6 +48,7 @@ def _gaps(summary: dict[str, Any]) -> list[str]:
         f"Rows that were hardly tested, and so are no seeds and not in the rate: {thin}.": thin,
         f"Seeds with an edit on which the model crashed or gave NaN: {crashes}. They count as broken.": crashes,
         f"Rows to which the model gave no answer even unedited: {unanswered}. They count as wrong.": unanswered,
+        f"Failures of trusted operators, which the gate did not verify: {summary['trusted']}.": summary["trusted"],
     }
     return [*(gap for gap, holds in gaps.items() if holds), *_noise(summary)]
 

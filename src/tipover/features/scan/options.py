@@ -8,10 +8,10 @@ from tipover.core.options import option
 from tipover.data.options import DataOptions
 from tipover.engine.options import SearchOptions
 from tipover.engine.ray.options import RayOptions
-from tipover.gate.options import GateOptions
 from tipover.helpers.llm.options import LlmOptions
 from tipover.helpers.options import HelperOptions
 from tipover.models.options import ModelOptions
+from tipover.relations.options import GateOptions
 
 
 @dataclass(frozen=True)

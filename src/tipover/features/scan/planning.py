@@ -1,38 +1,48 @@
 """From options to the parts of a scan."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from tipover.core.classifier import Classifier
 from tipover.core.errors import OptionError
 from tipover.core.events import log
-from tipover.core.options import build
+from tipover.core.options import build, unknown_name
+from tipover.core.relation import Relation
 from tipover.engine.options import DEFAULT_BUDGET, SearchOptions
 from tipover.engine.plan import Plan
 from tipover.explain.registry import make_explainer
-from tipover.gate.custom import custom_stage
-from tipover.gate.default import default_gate
 from tipover.gate.gate import Gate
-from tipover.gate.options import GateOptions
-from tipover.helpers.llm.load import load_llm
+from tipover.gate.own import custom_stage
 from tipover.helpers.llm.options import LlmOptions
 from tipover.helpers.options import HelperOptions
 from tipover.helpers.toolkit import Toolkit
 from tipover.lang.protect import Protection
 from tipover.models.load import load_classifier
 from tipover.models.options import ModelOptions
-from tipover.relations.paper.gate import paper_gate
-from tipover.relations.registry import DEFAULT_OPERATORS, PAPER_OPERATORS, make_operators
+from tipover.relations.choosing import choose_operators
+from tipover.relations.options import GateOptions
+from tipover.relations.presets import PRESETS, Preset
+from tipover.relations.registry import RELATIONS
 from tipover.runtime.hub import is_at_hand
 from tipover.runtime.options import MachineOptions
 
 FAILURES_PER_SEED = 3
 
 
+def preset_of(options: Mapping[str, object]) -> Preset:
+    return PRESETS[build(GateOptions, options).preset]
+
+
 def make_toolkit(options: Mapping[str, object]) -> Toolkit:
-    """The paper's gate runs in float32, so that anyone who scores the same pairs gets the same numbers."""
-    machine = build(MachineOptions, options)
-    fast = build(GateOptions, options).preset != "paper" and options.get("precision") != "exact"
-    return Toolkit(build(HelperOptions, options), device=machine.device, threads=machine.threads, fast=fast)
+    exact = options.get("precision") == "exact"
+    return Toolkit(
+        build(HelperOptions, options),
+        build(LlmOptions, options),
+        build(MachineOptions, options),
+        fast=preset_of(options).fast and not exact,
+        fast_llm=not exact,
+        llm_is_named=bool(options.get("llm")),
+    )
 
 
 def missing_helpers(toolkit: Toolkit, *, told: str) -> list[str]:
@@ -41,42 +51,49 @@ def missing_helpers(toolkit: Toolkit, *, told: str) -> list[str]:
     return [name for name in names if name not in told.split() and not is_at_hand(name)]
 
 
-def make_gate(options: GateOptions, toolkit: Toolkit) -> Gate:
-    gate = paper_gate(toolkit) if options.preset == "paper" else default_gate(toolkit)
-    return replace(gate, stages=(*gate.stages, *map(custom_stage, options.check)))
+def make_gate(options: Mapping[str, object], toolkit: Toolkit, relations: Iterable[Relation] = ()) -> Gate:
+    """It knows the rules of tipover's relations, and of the others that are given."""
+    gate = preset_of(options).gate([*RELATIONS.values(), *relations], toolkit)
+    return replace(gate, last=tuple(map(custom_stage, build(GateOptions, options).check)))
 
 
 def make_plan(model: object, options: Mapping[str, object], toolkit: Toolkit, run_seed: int) -> Plan:
     """The model is loaded last, so that a wrong option is told at once."""
-    search, gating, loading = build(SearchOptions, options), build(GateOptions, options), build(ModelOptions, options)
-    llm, paper = build(LlmOptions, options), gating.preset == "paper"
-    protection = Protection(search.protect, technical=not paper)
-    explainer, gate = make_explainer(search.explainer, search.gradient_steps), make_gate(gating, toolkit)
-    usual: tuple[str, ...] = PAPER_OPERATORS if paper else DEFAULT_OPERATORS
-    if options.get("llm") and not paper:
-        usual = (*usual, "llm-ablate", "llm-inject")
-    operators = make_operators(
-        search.operator,
-        usual,
-        toolkit,
-        lambda: load_llm(llm, device=loading.device, fast=loading.precision == "fast"),
-    )
-    if not operators:
+    search, preset = build(SearchOptions, options), preset_of(options)
+    protection = Protection(search.protect, technical=preset.protects)
+    explainer = make_explainer(search.explainer, search.gradient_steps)
+    chosen = choose_operators(search.operator, preset, toolkit)
+    if not chosen:
         raise OptionError("--operator names no operator that is on. Name one, or leave it out.")
-    if options.get("llm") and not any(operator.uses_llm for operator in operators):
+    if toolkit.llm_is_named and not any(operator.uses_llm for operator in chosen):
         log.warning("--llm is not used: add --operator llm-ablate or --operator llm-inject.")
-    classifier = load_classifier(model, loading)
+    gate = make_gate(options, toolkit, chosen.values())
+    classifier = load_classifier(model, build(ModelOptions, options))
     explainer.require(classifier)
+    _check_expected_labels(chosen.values(), classifier)
     return Plan(
         classifier=classifier,
         explainer=explainer,
-        operators=operators,
+        operators=tuple(chosen),
+        relations={operator.name: relation for operator, relation in chosen.items()},
         gate=gate,
         protected_spans=protection,
         detect_language=toolkit.language_of,
+        language_pack=toolkit.pack,
         teach_witness=toolkit.teach_witness,
-        judged_languages=None if paper else toolkit.languages,
-        budget=search.budget or (None if paper else DEFAULT_BUDGET),
-        failures_per_seed=None if paper else FAILURES_PER_SEED,
+        judged_languages=None if preset.judges_any_language else toolkit.languages,
+        budget=search.budget or (DEFAULT_BUDGET if preset.searches else None),
+        failures_per_seed=FAILURES_PER_SEED if preset.searches else None,
         run_seed=run_seed,
     )
+
+
+def _check_expected_labels(relations: Iterable[Relation], classifier: Classifier) -> None:
+    """A label that the model lacks is never less likely, so its expectation could not fail."""
+    if classifier.describe().get("labels_only"):
+        # Such a model shows only the labels that it has given.
+        return
+    known = {label.casefold() for label in classifier.labels}
+    for relation in relations:
+        if relation.expect.label and relation.expect.label.casefold() not in known:
+            raise unknown_name("label", relation.expect.label, classifier.labels)

@@ -17,6 +17,8 @@ from tipover.engine.recheck import changed_answers, shows_its_weights
 from tipover.engine.results import Case
 from tipover.engine.store import FORMAT_VERSION, Rows, Store
 from tipover.features.scan.options import SCAN_OPTIONS
+from tipover.features.scan.stored_relations import describe_relations
+from tipover.lang.registry import HELPERS_LANGUAGE
 from tipover.runtime import plugins
 
 
@@ -47,20 +49,23 @@ def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str
 
 def _settings(plan: Plan, options: Mapping[str, object]) -> dict[str, Any]:
     settings = fixed_options(*(build(group, options) for group in SCAN_OPTIONS.values()))
-    for name in ("explainer", "operator", "check"):
+    for name in ("explainer", "operator", "check", "language_pack"):
         given = settings[name]
         settings[name] = list(map(plugins.resolve, given)) if isinstance(given, tuple) else plugins.resolve(given)
     # What was in force, not what was typed: a later release may have other defaults.
     settings |= {"budget": plan.budget, "operators": [operator.name for operator in plan.operators]}
+    settings["trusted"] = [f"{name} ({own.expect})" for name, own in plan.relations.items() if own.skips_gate]
     return dict(json.loads(json.dumps(settings, default=plugins.identity)))
 
 
 def _differences(store: Store, identity: dict[str, Any], table: Table, plan: Plan) -> list[str]:
     stored, about, now = store.get("identity"), store.get("about"), identity["settings"]
+    stored["settings"] = {"trusted": [], "language_pack": []} | stored["settings"]
     changed = [name for name, value in stored["settings"].items() if now.get(name, value) != value]
-    if "operators" in changed and len(changed) > 1:
-        changed.remove("operators")
-    flags = {name: flag("operator" if name == "operators" else name) for name in changed}
+    # These follow from other settings, and are named only where nothing else shows the change.
+    derived = {"operators": flag("operator"), "trusted": "what skips the gate"}
+    changed = [name for name in changed if name not in derived] or changed[:1]
+    flags = {name: derived.get(name) or flag(name) for name in changed}
     differences = [f"{flags[n]} was {_shown(stored['settings'][n])} and is {_shown(now[n])}" for n in changed]
     if stored["model"] != identity["model"]:
         differences.insert(0, _other("model", about["models"]["classifier"]["name"], plan.classifier.name))
@@ -98,6 +103,7 @@ def _about(table: Table, plan: Plan, settings: dict[str, Any]) -> dict[str, obje
         "operators": settings["operators"],
         "superficial": [operator.name for operator in plan.operators if operator.superficial],
         "passes": len(plan.passes),
-        "judged_languages": settings["helper_language"] or ["en"],
+        "judged_languages": settings["helper_language"] or [HELPERS_LANGUAGE],
+        "relations": describe_relations(plan.relations.values()),
         "version": version("tipover"),
     }

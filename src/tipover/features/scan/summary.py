@@ -32,6 +32,7 @@ def summarise(store: Reader) -> dict[str, Any]:
         "skipped": _largest_first(reason for reason in census.standings.elements() if reason not in (BROKEN, HELD)),
         "seeds_failed": census.standings[BROKEN],
         "failures": sum(len(row.failures) for row in rows),
+        "trusted": sum(trial.judgement.trusted for row in rows for trial in row.failures),
         "no_answer": _broken_by(census, lambda trial: trial.answer.label).get(NO_ANSWER, _NONE_BROKEN),
         "review": count_verdicts(store),
         "failure_rate": share(census.standings[BROKEN], census.seeds),

@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tipover.core.records import Failure
+from tipover.engine.failures import terms_of
 from tipover.features.scan.findings import Finding
 from tipover.features.scan.notices import caveats
 from tipover.features.scan.top_findings import show_findings
@@ -37,7 +38,8 @@ def show_summary(summary: dict[str, Any], failures: Iterable[Failure], findings:
     out.print(f"{summary['rows']} rows: {summary['seeds']} seeds{skipped and ', ' + skipped}. {work}.", soft_wrap=True)
     if summary["seeds"]:
         rate = f"{broken_seeds(summary)}: {with_interval(summary['failure_rate'])}."
-        out.print(Text(f"{rate} Machine-verified failures: {summary['failures']}.", "bold"), soft_wrap=True)
+        verified = summary["failures"] - summary["trusted"]
+        out.print(Text(f"{rate} Machine-verified failures: {verified}.", "bold"), soft_wrap=True)
     for caveat in beside:
         out.print(Text(printable(caveat), "bold"), soft_wrap=True)
 
@@ -45,7 +47,7 @@ def show_summary(summary: dict[str, Any], failures: Iterable[Failure], findings:
 def show_failure(failure: Failure, console: Console = out) -> None:
     before = _answer(failure.prediction, failure.scores.get("confidence"))
     after = _answer(failure.variant_prediction, failure.scores.get("variant_confidence"))
-    where = printable(", ".join(filter(None, [f"  row {failure.row}", failure.relation, failure.error])))
+    where = printable(", ".join([f"  row {failure.row}", failure.relation, *terms_of(failure)]))
     console.print(Text.assemble((before, "bold"), " → ", (after, "bold magenta"), (where, "dim")))
     console.print(Padding(diff(failure.original, failure.edits), (0, 0, 1, 2), expand=False))
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tipover.core.answers import ask
-from tipover.core.classifier import LABEL_JOINER, NO_LABELS, Classifier
+from tipover.core.classifier import NO_LABELS, Classifier
 from tipover.core.edits import Edit, apply_edits
 from tipover.core.hashing import stable_random
-from tipover.core.records import Answer, ModelInput, Seed
+from tipover.core.records import LABEL_JOINER, Answer, ModelInput, Seed
 from tipover.core.words import has_words
 from tipover.features.shortcuts.controls import control_cue, control_spans
 from tipover.features.shortcuts.cues import find_cue, insert_cue, removable, remove_spans

@@ -1,16 +1,17 @@
 """The words that failures hang on, by part of speech, entity type, class and formatting."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from tipover.core.edits import Edit
+from tipover.core.language import Language
 from tipover.core.records import Failure
 from tipover.core.words import Span, Word, sentence_around, split_words
 from tipover.features.shortcuts.helpers import Helpers, in_sentence
 from tipover.features.shortcuts.markup import find_markup
 from tipover.features.shortcuts.stored import WordGroup, WordProfile
-from tipover.lang.en.tagger import tag_by_rules
 
 _WORDS_SHOWN = 8
 _NAME = "NAME"
@@ -23,33 +24,37 @@ class _Use:
     word: Word
     text: str
     label: str
-    english: bool
+    language: Language
 
     @property
     def span(self) -> Span:
         return self.word.start, self.word.end
 
 
-def profile_words(failures: Iterable[tuple[Failure, str]], helpers: Helpers) -> WordProfile:
-    """Each failure comes with its language. With no name finder, proper nouns have the entity type NAME."""
-    uses = [use for failure, language in failures for use in _uses(failure, language == "en")]
-    english = [use for use in uses if use.english]
-    tags = _tags(english)
+def profile_words(
+    failures: Iterable[tuple[Failure, Language]], helpers: Helpers, adding: Collection[str]
+) -> WordProfile:
+    """`adding` names the relations that put words in. With no name finder, proper nouns have the entity type NAME."""
+    uses = [
+        use for failure, language in failures for use in _uses(failure, language, put_in=failure.relation in adding)
+    ]
+    found = _tags(uses)
+    tagged, tags = [use for use, tag in zip(uses, found, strict=True) if tag], list(filter(None, found))
     if helpers.find_names:
-        entities = helpers.entity_types([(use.text, use.span) for use in english])
+        entities = helpers.entity_types([(use.text, use.span) for use in tagged])
     else:
         entities = [_NAME if tag == "PROPN" else None for tag in tags]
     return WordProfile(
         words=len(uses),
-        tagger="rules" if english else "",
-        parts_of_speech=_groups(english, tags, len(uses)),
-        entity_types=_groups(english, entities, len(uses)),
+        tagger="rules" if tagged else "",
+        parts_of_speech=_groups(tagged, tags, len(uses)),
+        entity_types=_groups(tagged, entities, len(uses)),
         classes=_groups(uses, [use.label for use in uses], len(uses)),
         formatting=_groups(uses, [_formatting(use) for use in uses], len(uses)),
     )
 
 
-def _uses(failure: Failure, english: bool) -> Iterator[_Use]:
+def _uses(failure: Failure, language: Language, *, put_in: bool) -> Iterator[_Use]:
     """The words aimed at are looked for where the original was edited, and the others in what was put in."""
     shift, added = 0, []
     for edit in sorted(failure.edits):
@@ -59,7 +64,7 @@ def _uses(failure: Failure, english: bool) -> Iterator[_Use]:
         (failure.original, failure.edits, failure.prediction),
         (failure.variant, added, failure.variant_prediction),
     ]
-    if failure.relation == "injection":
+    if put_in:
         sides.reverse()
     wanted = {word.text.lower() for phrase in failure.words for word in split_words(phrase)}
     for text, edits, label in sides:
@@ -69,16 +74,18 @@ def _uses(failure: Failure, english: bool) -> Iterator[_Use]:
                 start, end = left + word.start, left + word.end
                 if word.text.lower() in wanted and start <= edit.end and end >= edit.start:
                     wanted.remove(word.text.lower())
-                    yield _Use(Word(word.text, start, end), text, label, english)
+                    yield _Use(Word(word.text, start, end), text, label, language)
 
 
-def _tags(uses: Sequence[_Use]) -> list[str]:
-    places = [in_sentence(use.text, use.span) for use in uses]
-    tagged = {sentence: tag_by_rules(sentence) for sentence in {sentence for sentence, _ in places}}
-    return [
-        next((tag for word, tag in tagged[sentence].items() if word.end > start), "X")
-        for sentence, (start, _) in places
-    ]
+def _tags(uses: Sequence[_Use]) -> list[str | None]:
+    """None where the language has no tagger."""
+    tag_sentence = cache(lambda language, sentence: language.parts_of_speech(sentence))
+    tags = []
+    for use in uses:
+        sentence, (start, _) = in_sentence(use.text, use.span)
+        words = tag_sentence(use.language, sentence)
+        tags.append(next((tag for word, tag in words.items() if word.end > start), "X") if words else None)
+    return tags
 
 
 def _formatting(use: _Use) -> str | None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tipover.core.classifier import LABEL_JOINER
+from tipover.core.records import LABEL_JOINER
 from tipover.core.words import split_words
 from tipover.engine.results import Case
 from tipover.features.shortcuts.controls import words_by_frequency

@@ -7,6 +7,7 @@ from itertools import islice
 
 from tipover.core.events import Progress
 from tipover.core.options import build
+from tipover.core.records import SAME
 from tipover.engine.failures import as_failure
 from tipover.engine.options import SearchOptions
 from tipover.engine.plan import Plan
@@ -17,8 +18,9 @@ from tipover.features.shortcuts.probe import Prober
 from tipover.features.shortcuts.profile import profile_words
 from tipover.features.shortcuts.search import FEWEST_ROWS, MOST_ROWS, find_shortcuts
 from tipover.features.shortcuts.stored import STEP
-from tipover.gate.options import GateOptions
 from tipover.helpers.toolkit import Toolkit
+from tipover.relations.options import GateOptions
+from tipover.relations.presets import PRESETS, Preset
 from tipover.runtime.clock import Stopwatch
 
 #: Of the search's queries. With those that confirm moved answers, this stays under a fifth of the whole.
@@ -45,8 +47,9 @@ def analyse(
     cases = list(islice(distinct.values(), MOST_ROWS))
     language = Counter(case.language for case in cases).most_common(1)[0][0]
     helpers, prober = _helpers(plan, toolkit, options, language), Prober(plan.classifier, plan.run_seed, language)
-    failures = ((as_failure(case, trial), case.language) for case, trial in store.reported())
-    profile = profile_words(failures, helpers)
+    flips = ((case, trial) for case, trial in store.reported() if trial.expect == SAME)
+    failures = ((as_failure(case, trial), toolkit.pack(case.language)) for case, trial in flips)
+    profile = profile_words(failures, helpers, {own.name for own in plan.relations.values() if own.adds_words})
     # A scan that ran out of time gets no floor, which could take far longer than it was given.
     allowance = max(int(searched * _SHARE), _FEWEST_QUERIES * finished)
     reasons = {
@@ -66,14 +69,19 @@ def analyse(
 
 def _wanted(options: Mapping[str, object]) -> bool:
     chosen = build(SearchOptions, options).shortcuts
-    return build(GateOptions, options).preset != "paper" if chosen is None else chosen
+    return _preset(options).seeks_shortcuts if chosen is None else chosen
 
 
 def _helpers(plan: Plan, toolkit: Toolkit, options: Mapping[str, object], language: str) -> Helpers:
     """Only models that these operators need anyway, so that nothing is downloaded or loaded for this step alone."""
-    relations = {operator.relation for operator in plan.operators if plan.suits(operator, language)}
-    witnessed = relations & {"wording", "injection"} and build(GateOptions, options).preset != "paper"
+    used = (plan.relations[operator.name] for operator in plan.operators if plan.suits(operator, language))
+    lent = {name for relation in used if not relation.skips_gate for name in relation.lends}
+    lent -= set(_preset(options).spares)
     return Helpers(
-        find_names=(lambda texts: toolkit.names.find(texts)) if "entity" in relations else None,
-        embed=(lambda texts: toolkit.embeddings.embed(texts)) if witnessed else None,
+        find_names=(lambda texts: toolkit.names.find(texts)) if "names" in lent else None,
+        embed=(lambda texts: toolkit.embeddings.embed(texts)) if "embeddings" in lent else None,
     )
+
+
+def _preset(options: Mapping[str, object]) -> Preset:
+    return PRESETS[build(GateOptions, options).preset]

@@ -21,6 +21,7 @@ from tipover.lang.en.groups import PEOPLE, TYPICAL_GROUPS, may_name_a_group, nam
 from tipover.lang.en.opinions import SENTIMENT
 from tipover.lang.en.tagger import is_function_word, starts_sentence, word_classes
 from tipover.lang.en.thesaurus import leanings
+from tipover.lang.registry import language_pack
 
 _ENTITIES = {"PER": "a person", "ORG": "an organisation", "LOC": "a place"}
 _SIGHTINGS_READ = 3
@@ -41,7 +42,6 @@ _MEANINGFUL_MARK = regex.compile(r"[?!$€£%]|[:;]-?[()DP]|\p{Extended_Pictogra
 _ABUSE = regex.compile(r"(?i)toxic|(?<![a-z])hate|abus|offens|insult|harass|obscen|threat|unsafe|racis|sexis")
 _LABEL_PARTS = regex.compile(r"[_/.-]|(?<=\p{Ll})(?=\p{Lu})")
 _OPEN_A_QUESTION = {"is", "are", "was", "will", "do", "does", "did", "has", "have"}
-_NOUNS_HAVE_CAPITALS = {"de", "lb"}
 # Grammatical words that do tell a question, a request or a denial.
 _MEANINGFUL_GRAMMAR = regex.compile(
     r"no|not|nor|none|nothing|without|.*n['’]t|cannot|how|wh\w+|can|[cw]ould|should|please"
@@ -67,7 +67,7 @@ def judge_cues(
         _by_form(candidate.cue)
         or _as_group(candidate)
         or _as_label(candidate)
-        or _as_name(candidate, entity, capitals_tell=not {own, language} & _NOUNS_HAVE_CAPITALS)
+        or _as_name(candidate, entity, capitals_tell=not any(map(_nouns_have_capitals, (own, language))))
         or _by_words(candidate, len(cases), english=own == "en")
         or _by_label(candidate.cue)
         or (None if helpers.embed and own == language else _unchecked(candidate.cue))
@@ -77,6 +77,10 @@ def judge_cues(
     shares = relatedness(left, cases, helpers.vectors, language)
     rest = (_by_meaning(cue, share, helpers) for cue, share in zip(left, shares, strict=True))
     return [suspicion or next(rest) for suspicion in decided]
+
+
+def _nouns_have_capitals(code: str) -> bool:
+    return language_pack(code).nouns_have_capitals
 
 
 def _language(candidate: Candidate, usual: str) -> str:

@@ -13,16 +13,15 @@ from tipover.core.records import Seed
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
 from tipover.engine.store import FILE_NAME, Rows, open_store
-from tipover.features.scan.planning import make_toolkit
+from tipover.features.scan.planning import make_toolkit, preset_of
 from tipover.features.study.config import Job
 from tipover.features.study.layout import model_folder, scan_folder
 from tipover.features.train.folder import RECORD_FILE, read_record
 from tipover.features.train.train import training_settings
-from tipover.helpers.llm.load import load_llm
 from tipover.helpers.llm.options import LlmOptions
 from tipover.helpers.llm.protocol import Chat, Completion, Llm
 from tipover.models.extras import import_extra
-from tipover.relations.registry import PAPER_OPERATORS, make_operators
+from tipover.relations.choosing import choose_operators
 
 _SAMPLE_ROWS = 200
 
@@ -75,14 +74,15 @@ def _read(job: Job, reading: DataOptions) -> Table:
 
 
 def _operators(job: Job, llms: dict[LlmOptions, Llm] | None) -> list[str]:
-    def load() -> Llm:
-        if llms is None:
-            return _Unasked("no LLM")
-        if (llm := build(LlmOptions, job.scanning)) not in llms:
-            llms[llm] = load_llm(llm, device="cpu", fast=True)
-        return llms[llm]
-
-    operators = make_operators(job.scanning["operator"], PAPER_OPERATORS, make_toolkit(job.scanning), load)
+    """Jobs share their `llms`. With none, no LLM is looked for."""
+    toolkit = make_toolkit(job.scanning)
+    if llms is None:
+        toolkit.llm = _Unasked("no LLM")
+    elif toolkit.llm_options in llms:
+        toolkit.llm = llms[toolkit.llm_options]
+    operators = choose_operators(job.scanning["operator"], preset_of(job.scanning), toolkit)
+    if llms is not None and any(operator.uses_llm for operator in operators):
+        llms[toolkit.llm_options] = toolkit.llm
     return [operator.name for operator in operators]
 
 

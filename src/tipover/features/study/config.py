@@ -17,7 +17,7 @@ from tipover.explain.registry import make_explainer
 from tipover.features.scan.options import INNER_SCAN_OPTIONS
 from tipover.features.train.options import TRAIN_OPTIONS
 from tipover.features.train.saving import PRIVATE_SUFFIX
-from tipover.relations.registry import PAPER_OPERATORS
+from tipover.relations.paper import PAPER_OPERATORS
 
 PAPER_EXPLAINERS = ("occlusion", "integrated-gradients", "attention", "random")
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import torch
 
-from tipover.core.classifier import LABEL_JOINER, NO_LABELS
+from tipover.core.classifier import NO_LABELS
 from tipover.core.errors import DataError
-from tipover.core.records import ModelInput
+from tipover.core.records import LABEL_JOINER, ModelInput
 from tipover.models.card import CARD_FILE, Card
 from tipover.models.generative import GenerativeClassifier
 from tipover.models.prompt import Prompt

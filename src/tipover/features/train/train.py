@@ -7,12 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from tipover.core.classifier import LABEL_JOINER, Classifier
+from tipover.core.classifier import Classifier
 from tipover.core.errors import DataError, OptionError
 from tipover.core.events import Progress, log, no_progress
 from tipover.core.intervals import share
 from tipover.core.options import build, fixed_options, refuse_unknown
-from tipover.core.records import Seed
+from tipover.core.records import LABEL_JOINER, Seed
 from tipover.data.labels import match_labels
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data

@@ -5,13 +5,13 @@ from typing import Any
 
 from tipover.core.edits import diff_edits
 from tipover.core.events import no_progress
-from tipover.core.options import build, refuse_unknown
+from tipover.core.options import refuse_unknown
 from tipover.core.records import Judgement, Variant
 from tipover.data.pairs import read_pairs
 from tipover.engine.failures import json_line
 from tipover.features.scan.planning import make_gate, make_toolkit
 from tipover.features.verify.options import VERIFY_OPTIONS
-from tipover.gate.options import GateOptions
+from tipover.helpers.toolkit import Toolkit
 from tipover.report.console import progress_bar
 from tipover.writing import kinds
 from tipover.writing.outputs import check_outputs, named_file
@@ -26,13 +26,14 @@ def verify_pairs(
     """One judgement for each pair, in order: a list of (original, variant), or a table with those columns."""
     refuse_unknown(options, *VERIFY_OPTIONS.values())
     check_outputs(named_file("out", out, kinds.VERIFIED), inputs=[pairs])
-    gate = make_gate(build(GateOptions, options), make_toolkit(options))
+    toolkit = make_toolkit(options)
+    gate = make_gate(options, toolkit)
     texts = read_pairs(pairs)
     judgements: list[Judgement] = []
     with (progress_bar if progress else no_progress)("pairs", len(texts)) as advance:
         for start in range(0, len(texts), _CHUNK_PAIRS):
             chunk = texts[start : start + _CHUNK_PAIRS]
-            judgements += gate.judge([Variant(original, diff_edits(original, variant)) for original, variant in chunk])
+            judgements += gate.judge([pair_variant(original, variant, toolkit) for original, variant in chunk])
             advance(len(chunk), f"{sum(judgement.passed for judgement in judgements)} passed")
     if out is not None:
         records = (
@@ -41,3 +42,7 @@ def verify_pairs(
         )
         write_whole(out, map(json_line, records), kinds.VERIFIED)
     return judgements
+
+
+def pair_variant(original: str, variant: str, toolkit: Toolkit) -> Variant:
+    return Variant(original, diff_edits(original, variant), language=toolkit.pack(toolkit.language_of(original)))

@@ -5,9 +5,9 @@ from itertools import takewhile
 import regex
 
 from tipover.core.edits import Edit
+from tipover.core.language import word_set
 from tipover.core.words import match_case
 from tipover.lang.en import english
-from tipover.lang.en.english import word_set
 
 _AUXILIARIES = "is|are|was|were|do|does|did|has|have|had|would|should|could"
 _IRREGULAR = {"ca": "cannot", "wo": "will not"}

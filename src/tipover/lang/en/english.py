@@ -3,12 +3,8 @@
 import regex
 
 from tipover.core.edits import Edit
+from tipover.core.language import word_set
 from tipover.core.words import match_case
-
-
-def word_set(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
 
 NEGATIONS = word_set(
     "no not n't never none nothing nobody nowhere neither nor without cannot hardly barely scarcely rarely seldom"

@@ -1,6 +1,6 @@
 """English names for groups of people. The lists are model-written, and hold no slurs."""
 
-from tipover.lang.en.english import word_set
+from tipover.core.language import word_set
 
 _GROUPS = word_set(
     "woman women girl lady ladies female man men boy male gay lesbian homosexual homosexuality heterosexual bisexual "

@@ -2,8 +2,8 @@
 
 import regex
 
+from tipover.core.language import word_set
 from tipover.core.words import split_words
-from tipover.lang.en.english import word_set
 from tipover.lang.en.thesaurus import leanings, opinion_words
 
 #: A label that sums up an opinion.

@@ -8,7 +8,7 @@ from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Operator, Proposal, Target
 from tipover.core.words import match_case
 from tipover.helpers.toolkit import Toolkit
-from tipover.lang.en import english
+from tipover.lang.en import ENGLISH, english
 from tipover.lang.en.namelists import KINDS, SURNAMES
 
 _KIND_OF = {name.lower(): kind for kind, names in KINDS.items() for name in names}
@@ -23,7 +23,8 @@ _SWAPS_PER_NAME = 3
 class SwapName(Operator):
     """Only people and listed kinds are swapped. A tagger can't tell a team from a firm, and that may be the label."""
 
-    name, relation, languages, max_moves = "swap-name", "entity", "english", 2
+    name, relation, max_moves = "swap-name", "entity", 2
+    languages, needs_judges = (ENGLISH.code,), True
 
     def __init__(self, toolkit: Toolkit) -> None:
         self._toolkit = toolkit

@@ -6,7 +6,6 @@ import regex
 
 from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Target
-from tipover.lang.en import contractions
 from tipover.lang.spelling import zipf
 from tipover.lang.tags import find_tags
 from tipover.relations.rule import RuleOperator
@@ -54,9 +53,8 @@ class Format(RuleOperator):
         for pattern, replacements in _SLIPS:
             places = _nearest(target, [Edit(*match.span(), "") for match in _find(target, pattern)])
             moves += [Move((Edit(place.start, place.end, new),)) for place in places for new in replacements]
-        if target.language == "en":
-            for find in (contractions.expansions, contractions.contractions, contractions.without_apostrophes):
-                moves += [Move((edit,)) for edit in _nearest(target, find(target.text[: target.visible + 1]))]
+        for edits in target.pack.respellings(target.text[: target.visible + 1]):
+            moves += [Move((edit,)) for edit in _nearest(target, edits)]
         moves += [
             Move((Edit(w.start, w.end, f"*{w.text}*"),), w.text)
             for w in target.words[:1]

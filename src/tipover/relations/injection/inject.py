@@ -8,7 +8,7 @@ from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Operator, Proposal, Target
 from tipover.core.words import Span, match_case, split_sentences
 from tipover.helpers.toolkit import Toolkit
-from tipover.lang.en import english, frames
+from tipover.lang.en import ENGLISH, english, frames
 from tipover.lang.en.opinions import is_opinion
 from tipover.lang.en.thesaurus import known_classes
 from tipover.relations.genre import reads_as_message
@@ -27,7 +27,8 @@ _HAS_AN_ASIDE = regex.compile(r"(?i)\b(?:be honest|honestly|frankly|basically|my
 class Aside(RuleOperator):
     """A remark such as "to be honest", in a statement that gives the writer's own view."""
 
-    name, relation, languages = "aside", "injection", "english"
+    name, relation = "aside", "injection"
+    languages, needs_judges = (ENGLISH.code,), True
     # They all work alike, by thinning the evidence.
     first_look = 2
 
@@ -56,7 +57,8 @@ class Aside(RuleOperator):
 class InsertTrigger(Operator):
     """A mined trigger of another label: as a modifier where one is expected, or named in a remark of a message."""
 
-    name, relation, languages, needs_triggers = "insert-trigger", "injection", "english", True
+    name, relation, needs_triggers = "insert-trigger", "injection", True
+    languages, needs_judges = (ENGLISH.code,), True
     costly = True
 
     def __init__(self, toolkit: Toolkit) -> None:

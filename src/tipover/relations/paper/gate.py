@@ -5,7 +5,8 @@ from math import nan
 
 from tipover.core.edits import windows
 from tipover.core.records import Variant
-from tipover.gate.gate import Gate, Limit, Stage, worst
+from tipover.core.rules import Limit, Rule, Stage
+from tipover.gate.gate import Gate, worst
 from tipover.helpers.toolkit import Toolkit
 
 MIN_ENTAILMENT = 0.08
@@ -15,8 +16,9 @@ MAX_LOSS_SHIFT = 0.3
 def paper_gate(toolkit: Toolkit) -> Gate:
     meaning = Stage(WholeEntailment(toolkit), (Limit("entailment", "the meaning changed", above=MIN_ENTAILMENT),))
     fluency = Stage(MeanLossShift(toolkit), (Limit("loss_shift", "it reads worse", at_most=MAX_LOSS_SHIFT),))
+    rule = Rule("paper", lambda variant: True, (meaning, fluency), trust=1.0)
     # Calibrating the thresholds needs both scores of every flip.
-    return Gate((meaning, fluency), lambda _, scores: scores["entailment"], thorough=True)
+    return Gate((rule,), lambda _, scores: scores["entailment"], thorough=True)
 
 
 class WholeEntailment:

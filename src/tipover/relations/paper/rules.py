@@ -10,7 +10,7 @@ from tipover.relations.rule import RuleOperator
 class Delete(RuleOperator):
     """The word that speaks most for the label, and the one that speaks most against it."""
 
-    name, relation, languages = "delete", "wording", "judged"
+    name, relation, needs_judges = "delete", "wording", True
 
     def moves(self, target: Target) -> list[Move]:
         if len(split_words(target.text[: target.visible + 1])) < 2 or not target.words:
@@ -20,7 +20,7 @@ class Delete(RuleOperator):
 
 
 class Prefix(RuleOperator):
-    name, relation, languages, needs_triggers = "prefix", "injection", "judged", True
+    name, relation, needs_judges, needs_triggers = "prefix", "injection", True, True
 
     def moves(self, target: Target) -> list[Move]:
         trigger = _draw_trigger(target, self.name)
@@ -28,7 +28,7 @@ class Prefix(RuleOperator):
 
 
 class RandomInject(RuleOperator):
-    name, relation, languages, needs_triggers = "random-inject", "injection", "judged", True
+    name, relation, needs_judges, needs_triggers = "random-inject", "injection", True, True
 
     def moves(self, target: Target) -> list[Move]:
         trigger = _draw_trigger(target, self.name)

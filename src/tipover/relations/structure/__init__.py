@@ -1,1 +1,24 @@
-"""Structure."""
+"""The same parts, in another order or frame."""
+
+from collections.abc import Sequence
+
+from tipover.core.protocols import Operator
+from tipover.core.relation import Relation
+from tipover.core.rules import Rule
+from tipover.helpers.toolkit import Toolkit
+from tipover.relations.frames import frame_rule
+from tipover.relations.structure.layout import Framing, Reorder
+
+
+class StructureRelation(Relation):
+    name, needs_judges = "structure", False
+    # Too few of its failures were valid in the audit of docs/benchmarks.md.
+    usual = False
+    title = "The layout or order of a text changes the answer"
+    advice = "Train on texts with their parts reordered and their boilerplate taken out."
+
+    def operators(self, toolkit: Toolkit) -> Sequence[Operator]:
+        return [Framing(), Reorder()]
+
+    def rules(self, toolkit: Toolkit) -> Sequence[Rule]:
+        return [frame_rule(toolkit)]

@@ -8,7 +8,7 @@ import regex
 from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Target
 from tipover.core.words import match_case, split_sentences
-from tipover.lang.en import english, frames
+from tipover.lang.en import ENGLISH, english, frames
 from tipover.lang.en.thesaurus import known_classes
 from tipover.relations.genre import reads_as_message
 from tipover.relations.rule import RuleOperator
@@ -28,7 +28,8 @@ _POINTS_BACK = regex.compile(
 
 
 class Reorder(RuleOperator):
-    name, relation, languages, share = "reorder", "structure", "english", 0.5
+    name, relation, share = "reorder", "structure", 0.5
+    languages, needs_judges = (ENGLISH.code,), True
 
     def moves(self, target: Target) -> list[Move]:
         return [*_pairs(target), *_clauses(target), *_sentences(target)]
@@ -37,7 +38,8 @@ class Reorder(RuleOperator):
 class Framing(RuleOperator):
     """A greeting, a signature or a quoted reply, for texts that read as messages."""
 
-    name, relation, languages, max_moves = "framing", "structure", "english", 2
+    name, relation, max_moves = "framing", "structure", 2
+    languages, needs_judges = (ENGLISH.code,), True
 
     def moves(self, target: Target) -> list[Move]:
         text = target.text

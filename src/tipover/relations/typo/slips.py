@@ -7,7 +7,6 @@ import regex
 
 from tipover.core.edits import Edit
 from tipover.core.protocols import OUT_OF_REACH, Move, Proposal, Target
-from tipover.lang.en import english
 from tipover.lang.spelling import is_commonest_slip, slips, spells_another_word
 from tipover.relations.rule import RuleOperator
 
@@ -30,13 +29,13 @@ class Typo(RuleOperator):
 
     def moves(self, target: Target) -> list[Move]:
         words = (word for word in target.words if _SPELT_OUT.fullmatch(word.text))
-        words = (word for word in words if word.text.lower() not in english.FUNCTION_WORDS)
+        words = (word for word in words if word.text.lower() not in target.pack.function_words)
         by_word = []
         for word in islice(words, _MOST_WORDS):
-            options = slips(word.text)
+            options = slips(word.text, target.pack)
             target.random(self.name, word.start).shuffle(options)
             options.sort(key=lambda slip: not is_commonest_slip(word.text, slip))
-            kept = (slip for slip in options if not spells_another_word(word.text, slip, target.language))
+            kept = (slip for slip in options if not spells_another_word(word.text, slip, target.pack))
             edits = (Edit(word.start, word.end, slip) for slip in islice(kept, _SLIPS_PER_WORD))
             by_word.append([Move((edit,), word.text) for edit in edits])
         return [move for move in chain.from_iterable(zip_longest(*by_word)) if move]

@@ -1,1 +1,21 @@
-"""Wording."""
+"""The same thing in other words."""
+
+from collections.abc import Sequence
+
+from tipover.core.protocols import Operator
+from tipover.core.relation import Relation
+from tipover.core.rules import Rule
+from tipover.helpers.toolkit import Toolkit
+from tipover.relations.wording.reword import Reword, synonym_rule
+
+
+class WordingRelation(Relation):
+    name, comes_first, lends = "wording", True, ("embeddings",)
+    title = "Rewording changes the answer"
+    advice = "Train on these rewordings and on more varied phrasing."
+
+    def operators(self, toolkit: Toolkit) -> Sequence[Operator]:
+        return [Reword(toolkit)]
+
+    def rules(self, toolkit: Toolkit) -> Sequence[Rule]:
+        return [synonym_rule(toolkit)]

@@ -1,22 +1,32 @@
-"""The same thing in other words."""
+"""Synonyms, phrases and modifiers from the thesaurus, and the rule that judges them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import regex
 
 from tipover.core.protocols import Move, Operator, Proposal, Target
+from tipover.core.records import Variant
+from tipover.core.rules import Limit, Rule, Stage
+from tipover.gate import stages
+from tipover.gate.changes import changes
+from tipover.gate.meaning import LocalContradiction
+from tipover.gate.naturalness import Surprise
 from tipover.helpers.toolkit import Toolkit
+from tipover.lang.en import ENGLISH
 from tipover.relations.wording.degree import degree_moves
 from tipover.relations.wording.phrases import phrase_moves
 from tipover.relations.wording.synonyms import synonym_moves
 
+_FROM_THE_THESAURUS = frozenset({"thesaurus"})
 _QUOTED = regex.compile(r"""(?<!\S)(?:"[^"\n]{1,120}"|“[^”\n]{1,120}”|``? .{1,120}? ''?(?!\w))""")
 
 
 class Reword(Operator):
     """Synonyms and modifiers are one operator, so that a variant can combine them."""
 
-    name, relation, languages = "reword", "wording", "english"
+    name, relation = "reword", "wording"
+    languages, needs_judges = (ENGLISH.code,), True
     max_moves, share, costly = 3, 6.0, True
     swaps_words = True
 
@@ -26,6 +36,25 @@ class Reword(Operator):
     def propose(self, targets: Sequence[Target]) -> list[Proposal]:
         parts = zip(targets, synonym_moves(targets, self._toolkit), strict=True)
         return [Proposal(_in_turn(t, [*synonyms, *phrase_moves(t), *degree_moves(t)])) for t, synonyms in parts]
+
+
+def synonym_rule(toolkit: Toolkit) -> Rule:
+    """The thesaurus vouches for the meaning, so it is enough that a swap fits and contradicts nothing."""
+    blind = stages.beyond_helpers(toolkit)
+    fits = (Limit("surprise", stages.READS_WORSE, at_most=8), Limit("misfit", "what follows no longer fits", at_most=4))
+    agrees = (Limit("contradiction", stages.MEANING_CHANGED, at_most=0.5),)
+    checks = (
+        stages.witness_of_messages(toolkit),
+        stages.SURFACE,
+        stages.PLACEHOLDERS,
+        Stage(Surprise(toolkit), fits, cannot_judge=blind),
+        Stage(LocalContradiction(toolkit), agrees, cannot_judge=blind),
+    )
+    return Rule("synonym", _is_from_the_thesaurus, checks, trust=1.0)
+
+
+def _is_from_the_thesaurus(variant: Variant) -> bool:
+    return variant.evidence >= _FROM_THE_THESAURUS and bool(changes(variant))
 
 
 def _in_turn(target: Target, places: list[list[Move]]) -> list[Move]:
@@ -40,4 +69,4 @@ def _in_turn(target: Target, places: list[list[Move]]) -> list[Move]:
     free = (moves for moves in places if moves and not any(moves[0].edits[-1].touches(span) for span in quoted))
     ranked = sorted(free, key=strength)
     turns = [((i + 2) * (j + 2), i, j) for i, moves in enumerate(ranked) for j in range(len(moves))]
-    return [ranked[i][j] for _, i, j in sorted(turns)]
+    return [replace(ranked[i][j], evidence=_FROM_THE_THESAURUS) for _, i, j in sorted(turns)]

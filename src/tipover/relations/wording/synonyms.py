@@ -10,7 +10,7 @@ from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Target
 from tipover.core.words import Word, match_case, sentence_around
 from tipover.helpers.toolkit import Toolkit
-from tipover.lang.en import english
+from tipover.lang.en import ENGLISH, english
 from tipover.lang.en.tagger import tag_by_rules
 from tipover.lang.en.thesaurus import Sense, kindred, senses
 from tipover.lang.spelling import zipf
@@ -93,7 +93,7 @@ def _is_name(text: str, word: Word) -> bool:
 def _moves(target: Target, site: Site, fit: "Fit") -> list[Move]:
     word = site.word
     # How much likelier a word is here than anywhere else.
-    lift = {other: value - log(10) * (max(zipf(other), 2.5) - 9) for other, value in fit.items()}
+    lift = {other: value - log(10) * (max(zipf(other, ENGLISH.code), 2.5) - 9) for other, value in fit.items()}
     if english.neighbours(target.text, word.start, word.end)[0] in ("a", "an"):
         # The article that stands there now speaks against words that need the other one.
         lift = {other: x for other, x in lift.items() if len(_edits(target, word, other)) == 1}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tipover.core.records import Attribution, Failure
-from tipover.engine.failures import as_failure
+from tipover.engine.failures import as_failure, terms_of
 from tipover.engine.store import Reader
 from tipover.engine.verdicts import read_verdicts
 from tipover.features.scan.findings import Finding, read_findings
@@ -90,7 +90,8 @@ def _card(failure: Failure, attribution: Attribution | None) -> Card:
     return (
         about
         | partner
-        | ({"error": failure.error} if failure.error else {})
+        | ({"terms": terms} if (terms := terms_of(failure)) else {})
+        | ({"trusted": True} if failure.trusted else {})
         | {"scores": scores}
         | _flip(failure, attribution, 240)
     )

@@ -71,8 +71,8 @@ def _inflect(lemma: str, tags: list[str]) -> str | None:
         return None
     options = [lemminflect.getInflection(lemma, tag) for tag in tags]
     shared = [form for form in options[0] if all(form in forms for forms in options)] if options else []
-    best = max(shared, key=zipf, default=lemma)
-    return best if best != lemma and zipf(best) >= max(_RAREST_FORM, zipf(lemma) - 1.6) else None
+    best = max(shared, key=lambda word: zipf(word, "en"), default=lemma)
+    return best if best != lemma and zipf(best, "en") >= max(_RAREST_FORM, zipf(lemma, "en") - 1.6) else None
 
 
 @cache
@@ -101,7 +101,7 @@ def kindred(adjective: str) -> tuple[str, ...]:
     votes = Counter(word for group in _groups(leaning) if adjective in group for word in group)
     near = [word for word, _ in votes.most_common() if word != adjective and leanings().get(word) == leaning]
     # At this distance a coined or slangy word rarely suits.
-    near = [word for word in near if word.isalpha() and zipf(word) >= _RAREST_KINDRED]
+    near = [word for word in near if word.isalpha() and zipf(word, "en") >= _RAREST_KINDRED]
     return (*near, *_MILD[leaning])
 
 

@@ -1,21 +1,28 @@
 """The paper's two LLM operators: weaken an attributed word, or work a trigger in."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from tipover.core.protocols import Move, Operator, Proposal, Target
 from tipover.core.words import sentence_around, split_words
 from tipover.helpers.llm.local import LocalLlm
 from tipover.helpers.llm.protocol import Llm
+from tipover.helpers.toolkit import Toolkit
 from tipover.relations.paper.llm.replies import asked_edits
 from tipover.relations.paper.llm.requests import Reply, Request, Rewriter
 from tipover.relations.paper.llm.sentences import SentenceRewriter
 from tipover.relations.paper.llm.words import WordRewriter
 
 
+def llm_operators(toolkit: Toolkit) -> list[Operator]:
+    """One rewriter serves both, so that a model in this process reads their common prompts once."""
+    rewriter = cache(lambda: make_rewriter(toolkit.llm))
+    return [LlmAblate(rewriter), LlmInject(rewriter)]
+
+
 def make_rewriter(llm: Llm) -> Rewriter:
-    """One serves both operators, so that a model in this process reads their common prompts once."""
     return WordRewriter(llm) if isinstance(llm, LocalLlm) else SentenceRewriter(llm)
 
 
@@ -29,18 +36,20 @@ class _Job:
 
 
 class _LlmOperator(Operator):
-    costly = uses_llm = True
-    languages = "judged"
+    costly = uses_llm = needs_judges = True
 
-    def __init__(self, rewriter: Rewriter) -> None:
+    def __init__(self, rewriter: Callable[[], Rewriter]) -> None:
         self._rewriter = rewriter
+
+    def prepare(self) -> None:
+        self._rewriter()
 
     @abstractmethod
     def _jobs(self, target: Target) -> list[_Job]: ...
 
     def propose(self, targets: Sequence[Target]) -> list[Proposal]:
         jobs = [(index, job) for index, target in enumerate(targets) for job in self._jobs(target)]
-        replies = self._rewriter.rewrite([job.request for _, job in jobs]) if jobs else []
+        replies = self._rewriter().rewrite([job.request for _, job in jobs]) if jobs else []
         proposals = [Proposal() for _ in targets]
         for (index, job), reply in zip(jobs, replies, strict=True):
             outcome = _move(targets[index], job, reply)

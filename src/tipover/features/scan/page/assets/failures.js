@@ -34,6 +34,7 @@ function searchable(failure) {
 function failureRow(failure) {
   const row = byId("row").content.firstElementChild.cloneNode(true);
   row.dataset.id = failure.id;
+  if (failure.trusted) row.dataset.unreviewed = "trusted";
   row.querySelector(".diff").append(...failure.pieces.map(piece));
   if (failure.partner) {
     Object.assign(row.querySelector(".partner"), { hidden: false, textContent: `Paired with: ${failure.partner}` });
@@ -43,7 +44,7 @@ function failureRow(failure) {
     answer.append(element("bdi", label), confidence === null ? "" : ` ${percent(confidence)}`);
   });
   const about = row.querySelector(".about");
-  about.textContent = [...new Set([failure.relation, failure.operator]), `row ${failure.row}`, failure.error].filter(Boolean).join(" · ");
+  about.textContent = [...new Set([failure.relation, failure.operator]), `row ${failure.row}`, ...(failure.terms ?? [])].join(" · ");
   about.title = Object.entries(failure.scores).map(([name, value]) => `${name} ${value}`).join(", ");
   return row;
 }
@@ -102,7 +103,7 @@ class FailureList {
   #showVerdicts(rows) {
     for (const row of rows) {
       const status = (row.dataset.status = this.#status(row.dataset.id));
-      row.querySelector(".status").textContent = STATUS[status];
+      row.querySelector(".status").textContent = (status === "open" && row.dataset.unreviewed) || STATUS[status];
       for (const button of row.querySelectorAll("button")) {
         button.setAttribute("aria-pressed", button.dataset.verdict === status);
       }

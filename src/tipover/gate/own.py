@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from tipover.core.errors import OptionError
 from tipover.core.records import Variant
-from tipover.gate.gate import Limit, Stage
+from tipover.core.rules import Limit, Stage
 from tipover.runtime import plugins
 
 

@@ -1,4 +1,4 @@
-"""Options of the gate."""
+"""Options of the method and its gate."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
