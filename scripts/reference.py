@@ -86,7 +86,7 @@ def describe_api() -> Iterator[str]:
             signature = inspect.signature(thing)
             bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
             name += str(inspect.Signature(bare))
-        elif dataclasses.is_dataclass(thing):
+        elif dataclasses.is_dataclass(thing) and inspect.isclass(thing):
             summary = "" if summary.startswith(f"{name}(") else summary
             name += f"({', '.join(field.name for field in dataclasses.fields(thing))})"
         yield cells(f"`{name}`", summary)

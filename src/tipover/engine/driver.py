@@ -1,4 +1,4 @@
-"""Drives a scan from its store: primer a sample, then search chunk by chunk, cheap operators first."""
+"""Drives a scan from its store: learn from a sample, then search chunk by chunk, cheap operators first."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from tipover.core.records import ModelInput
 from tipover.engine.deadline import Deadline
 from tipover.engine.executor import Executor
 from tipover.engine.plan import Plan
-from tipover.engine.primer import LabelMatcher, Surveyor, read_primer, read_steadiness
+from tipover.engine.primer import LabelMatcher, Priming, read_primer, read_steadiness
 from tipover.engine.results import Case, Chunk, Primer, Spent
 from tipover.engine.steadiness import Steadiness, measure_steadiness
 from tipover.engine.store import Rows, Store
@@ -45,7 +45,7 @@ class Driver:
     ) -> None:
         self._plan, self._executor, self._store, self._progress = plan, executor, store, progress
         self._deadline, self._searched = Deadline(max_minutes), 0
-        self._primeror, self._announce = Surveyor(executor, store, progress, self._deadline), announce
+        self._priming, self._announce = Priming(executor, store, progress, self._deadline), announce
         self._failed, self._useful = store.count(Rows.BROKEN), store.operators_with_variants()
         self._unusable: Counter[str] = Counter()
 
@@ -54,7 +54,7 @@ class Driver:
 
         Rows that erred are tried again at the end, so that those which always err never hold up the others.
         """
-        if not self._primeror.learn_labels(matcher):
+        if not self._priming.learn_labels(matcher):
             return False
         if not read_steadiness(self._store).texts:
             self._measure_steadiness(_FIRST_TEXTS, 2)
@@ -79,7 +79,7 @@ class Driver:
     def _make_passes(self, *, erred: bool) -> bool:
         """Whether time is left."""
         for number, operators in enumerate(self._plan.passes):
-            if any(operator.needs_triggers for operator in operators) and not self._primeror.learn_triggers():
+            if any(operator.needs_triggers for operator in operators) and not self._priming.learn_triggers():
                 return False
             if not self._search(number, read_primer(self._store), erred=erred):
                 return False

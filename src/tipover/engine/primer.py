@@ -46,7 +46,7 @@ def read_primer(store: Reader) -> Primer:
     return Primer(store.get("labels"), triggers, tuple(map(tuple, store.get("examples"))), read_steadiness(store))
 
 
-class Surveyor:
+class Priming:
     """Each step says whether it got to its end in time. It is stored as it goes, and a stop changes no result."""
 
     def __init__(self, executor: Executor, store: Store, progress: Progress, deadline: Deadline) -> None:
