@@ -1,4 +1,4 @@
-"""The three benchmark tasks and the rows they are measured on. Needs only the standard library."""
+"""The benchmark tasks and the rows they are measured on. Needs only the standard library."""
 
 import csv
 import json
@@ -73,7 +73,9 @@ SPEED = replace(
 def read_rows(path: Path, columns: tuple[str, ...]) -> list[tuple[str, str]]:
     csv.field_size_limit(10**7)
     with path.open(encoding="utf-8", newline="") as lines:
-        return [("\n\n".join(row[c] for c in columns if row[c].strip()), row["label"]) for row in csv.DictReader(lines)]
+        rows = list(csv.DictReader(lines))
+    label = "label" if "label" in rows[0] else "category"
+    return [("\n\n".join(row[c] for c in columns if row[c].strip()), row[label]) for row in rows]
 
 
 def write_sample(task: Task, data: Path, out: Path) -> None:
