@@ -45,7 +45,7 @@ def fast_copy(
     `probe` runs a model on a few texts and returns its logits.
     """
     arithmetic = arithmetic or fastest_arithmetic(input_device(model))
-    layers = {name: layer for name, layer in model.named_modules() if _is_wide_linear(layer)}
+    layers = {name: layer for name, layer in model.named_modules() if is_wide_linear(layer)}
     if arithmetic == "exact" or not layers or (arithmetic == "bfloat16" and model.dtype != torch.float32):
         return model, "exact"
     try:
@@ -64,7 +64,7 @@ def fast_copy(
     return (twin, arithmetic) if error <= _LARGEST_RELATIVE_ERROR else (model, "exact")
 
 
-def _is_wide_linear(layer: Any) -> bool:
+def is_wide_linear(layer: Any) -> bool:
     is_linear = type(layer) is torch.nn.Linear or type(layer).__name__ == "Conv1D"
     return is_linear and min(layer.weight.shape) >= _SMALLEST_WIDTH
 

@@ -89,14 +89,6 @@ def test_sampling_depends_on_the_requests_seed_alone(tmp_path, tokenizer):
     assert llm.rewrite(requests[:-4:-1]) == replies[:-4:-1]
 
 
-def test_processors_without_bfloat16_get_int8(tmp_path, tokenizer, monkeypatch):
-    monkeypatch.setattr(chat, "fastest_arithmetic", lambda device: "int8")
-    untrained(tmp_path, tokenizer, hidden_size=128, intermediate_size=128)
-    model = chat.load_chat_model(tmp_path, "tiny", device="cpu", fast=True)
-    assert type(model.model.lm_head).__name__ == "Int8Linear"
-    assert model.likelihoods(model.prompt(), [("a", " dog")])[0] < 0
-
-
 def test_a_model_whose_texts_would_run_into_each_other_is_refused(tmp_path, tokenizer):
     llm = load_rewriter(LlmOptions(llm=untrained(tmp_path, tokenizer, transformers.MambaConfig)), fast=False)
     with pytest.raises(ModelError, match="ollama:NAME"):

@@ -1,7 +1,8 @@
 import pytest
 import torch
-from transformers import AutoModelForCausalLM, GPT2Config, LlamaConfig, Qwen2Config
+from transformers import AutoModelForCausalLM, GPT2Config, LlamaConfig, Qwen2Config, SmolLM3Config
 
+from tipover.helpers.llm.attention import use_processor_attention
 from tipover.helpers.llm.tree import PrefixTree
 
 SIZES = {"vocab_size": 50, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
@@ -9,7 +10,12 @@ WIDE = {"intermediate_size": 32, "num_key_value_heads": 2, "initializer_range": 
 
 
 @pytest.fixture(
-    params=[LlamaConfig(**SIZES, **WIDE), Qwen2Config(**SIZES, **WIDE), GPT2Config(**SIZES, initializer_range=0.3)],
+    params=[
+        LlamaConfig(**SIZES, **WIDE),
+        Qwen2Config(**SIZES, **WIDE),
+        GPT2Config(**SIZES, initializer_range=0.3),
+        SmolLM3Config(**SIZES, **WIDE, no_rope_layer_interval=2, pad_token_id=0),
+    ],
     ids=lambda config: config.model_type,
 )
 def model(request):
@@ -32,6 +38,24 @@ def test_every_row_gets_the_answer_it_would_get_alone(model, attention):
     assert_plain(model, tree, [[1, 2, 3, 4, 9], [1, 2, 3], [1, 2, 3, 4, 8], [1, 2, 5, 6]], [1, 2, 1, 4])
     many = torch.randint(3, (40, 30)).tolist()
     assert_plain(model, tree, many, [1 + index % 30 for index in range(40)])
+
+
+def test_attention_for_processors_answers_as_that_of_transformers(model):
+    rows = torch.randint(50, (3, 150))
+    expected = model(rows).logits.log_softmax(-1)
+    use_processor_attention(model)
+    torch.testing.assert_close(model(rows).logits.log_softmax(-1), expected, atol=1e-4, rtol=0)
+    found = PrefixTree(model).log_probabilities(rows.tolist(), [150] * 3)
+    torch.testing.assert_close(torch.stack(found), expected, atol=1e-4, rtol=0)
+
+
+def test_a_tree_forgets_all_but_the_rows_to_keep(model):
+    tree = PrefixTree(model)
+    tree.log_probabilities([[1, 2, 3, 4], [7, 8], [1, 2, 5, 6]])
+    tree.keep([[1, 2, 5, 6, 9], [7]])
+    assert len(tree) == 5
+    assert_plain(model, tree, [[1, 2, 5, 6, 9], [7, 8], [1, 2, 3]], [1, 1, 1])
+    assert len(tree) == 8
 
 
 def test_shared_tokens_run_once_and_a_fork_leaves_its_origin_alone(model):

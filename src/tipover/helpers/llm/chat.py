@@ -1,24 +1,29 @@
 """A chat model in this process, asked to continue and to score many short texts at once."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from tipover.core.errors import ModelError, first_line
+from tipover.core.errors import ModelError
 from tipover.helpers.llm.protocol import Message
 from tipover.helpers.llm.tree import PrefixTree, Row
-from tipover.runtime.checkpoints import load_checkpoint
-from tipover.runtime.devices import pick_device
-from tipover.runtime.encoding import input_device
-from tipover.runtime.precision import PROBE_TEXTS, fast_copy, fastest_arithmetic
+from tipover.helpers.llm.weights import load_weights
+from tipover.runtime.precision import PROBE_TEXTS
 
 #: Rows at a time. Every token of a batch attends over all the others' keys, so larger batches stop paying.
 BATCH = 8
 _SLOT = "@text@"
+#: Some templates tell the model today's date. A reply must not depend on the day on which it is asked for.
+_TODAY = datetime(2025, 7, 1)
+_DATE_CALL = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
+#: A run takes turns between a few prompts, such as a writer's and a judge's.
+_OPENINGS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +42,7 @@ class Conversation:
 class ChatModel:
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model, self.tokenizer = model, tokenizer
+        self._openings: list[tuple[Row, PrefixTree]] = []
         self._special = set(tokenizer.all_special_ids) | {
             token for token, added in tokenizer.added_tokens_decoder.items() if added.special
         }
@@ -51,6 +57,18 @@ class ChatModel:
         prompt.tree.log_probabilities([prompt.before])
         return prompt
 
+    def having_read(self, opening: Row) -> PrefixTree:
+        """A tree for the caller to grow. The latest openings are kept, and only what is new in this one is read."""
+        shared = [len(commonprefix([list(known), list(opening)])) for known, _ in self._openings]
+        tree = self._openings[shared.index(max(shared))][1].fork() if shared else PrefixTree(self.model)
+        tree.keep([opening])
+        if len(tree) < len(opening):
+            tree.log_probabilities([opening])
+        # An opening that is mostly the same as this one gives way to it.
+        others = [kept for kept, count in zip(self._openings, shared, strict=True) if count * 2 < len(kept[0])]
+        self._openings = [*others, (opening, tree)][-_OPENINGS:]
+        return tree.fork()
+
     def conversation(self, messages: Sequence[Message]) -> list[int]:
         """The tokens as far as the answer. A system message opens the turn after it, as in `prompt`."""
         turns = [(message["role"], message["content"]) for message in messages]
@@ -63,8 +81,9 @@ class ChatModel:
         return tokens
 
     def _template(self, messages: list[dict[str, str]]) -> str:
+        template = _DATE_CALL.sub(lambda call: repr(_TODAY.strftime(call[2])), self.tokenizer.get_chat_template())
         options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
-        return str(self.tokenizer.apply_chat_template(messages, **options))
+        return str(self.tokenizer.apply_chat_template(messages, chat_template=template, **options))
 
     def ends_turn(self, token: int) -> bool:
         return token in self._special
@@ -124,35 +143,18 @@ def require_chat_template(folder: Path, name: str) -> None:
 
 
 def load_chat_model(folder: Path, name: str, *, device: str, fast: bool) -> ChatModel:
-    place = pick_device(device)
-    arithmetic = fastest_arithmetic(place) if fast else "exact"
-    # Chat models are trained in bfloat16, so it needs no float32 original to be checked against.
-    dtype = torch.bfloat16 if arithmetic == "bfloat16" else torch.float32
-    model, tokenizer = load_checkpoint("AutoModelForCausalLM", folder, name, dtype=dtype)
-    model.to(place)
-    if place.type == "cpu":
-        model.set_attn_implementation("eager")  # The fused kernel is slower with a dense mask.
-    probes = [tokenizer.encode(text) for text in PROBE_TEXTS]
-    _require_tree_support(model, probes, name)
-    if arithmetic == "int8":
-        model, _ = fast_copy(model, lambda twin: torch.cat([_logits(twin, row) for row in probes]), arithmetic)
+    model, tokenizer = load_weights(folder, name, _sample_chat, device=device, fast=fast)
     return ChatModel(model, tokenizer)
 
 
-def _logits(model: Any, row: Row) -> torch.Tensor:
-    with torch.no_grad():
-        return torch.as_tensor(model(torch.tensor([row], device=input_device(model))).logits[0]).float().cpu()
-
-
-def _require_tree_support(model: Any, probes: Sequence[Row], name: str) -> None:
-    """Recurrent layers ignore the mask, and would let the texts of a batch run into each other."""
-    try:
-        tree, row = PrefixTree(model), probes[-1]
-        tree.log_probabilities([row[:2], probes[0]])
-        (found,) = tree.log_probabilities([row], [len(row) - 2])
-        if (found.exp() - _logits(model, row)[2:].softmax(-1)).abs().sum(-1).mean() < 0.2:
-            return
-        cause = "texts of a batch affect each other"
-    except (RuntimeError, ValueError, TypeError, AttributeError, IndexError) as error:
-        cause = first_line(error, 90)
-    raise ModelError(f"{name} can't run in-process ({cause}). Serve it, and use --llm ollama:NAME or openai:NAME.")
+def _sample_chat(tokenizer: Any) -> list[int]:
+    """It has the kinds of token that the model will meet: the template's markers, prose and JSON."""
+    question = "Say these in other words.\n" + "\n".join(PROBE_TEXTS[1:])
+    answer = '{"texts": ["Why does saving crash it?", "Stocks dropped.", "a boring movie"], "same": true}'
+    return ChatModel(None, tokenizer).conversation(
+        [
+            {"role": "user", "content": question},
+            {"role": "assistant", "content": answer},
+            {"role": "user", "content": PROBE_TEXTS[0]},
+        ]
+    )

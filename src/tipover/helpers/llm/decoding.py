@@ -3,21 +3,30 @@
 import json
 from collections.abc import Generator, Sequence
 from contextlib import suppress
+from itertools import islice
 from os.path import commonprefix
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import regex
 import torch
 
-from tipover.helpers.llm.chat import BATCH, ChatModel
-from tipover.helpers.llm.protocol import Chat, Completion, in_rounds
+from tipover.helpers.llm.chat import ChatModel
+from tipover.helpers.llm.protocol import Chat, Completion
 from tipover.helpers.llm.schemas import Json
 from tipover.helpers.llm.tree import PrefixTree
-from tipover.runtime.batching import halving
+from tipover.runtime.batching import is_out_of_memory
 
 Result = TypeVar("Result")
 #: Yields a row of tokens, and is sent the log-probabilities of the next.
 Steps = Generator[list[int], torch.Tensor, Result]
+
+#: Chats that are written side by side. Each step reads all the weights once, however many chats share it.
+_MOST_CHATS = 32
+#: The room for those chats' own tokens. Every token attends over all of them, so more would not pay.
+_ROOM_TOKENS = 3072
+_ROOM_BYTES = 750_000_000
+#: A chat starts only while so little of the room is in use that those under way can still grow.
+_ROOM_TO_START = 0.65
 
 _ENDED_STRING = regex.compile(r'((?:[^"\\\n]|\\.)*)["\n]')
 
@@ -26,18 +35,60 @@ def complete_chats(model: ChatModel, chats: Sequence[Chat], temperature: float) 
     rows = [model.conversation(chat.messages) for chat in chats]
     context = getattr(model.model.config, "max_position_embeddings", None) or float("inf")
     fitting = [index for index, row in enumerate(rows) if len(row) + chats[index].max_tokens <= context]
-    shared = PrefixTree(model.model)
-    if beginning := commonprefix([rows[index] for index in fitting]):
-        shared.log_probabilities([beginning])
-
-    def run(indices: list[int]) -> list[Completion]:
-        writers = [_Writer(model, rows[index], chats[index], temperature) for index in indices]
-        tree = shared.fork()
-        return in_rounds([w.write() for w in writers], lambda asked: [x for (x,) in tree.log_probabilities(asked)])
-
-    written = dict(zip(fitting, halving(run, fitting, BATCH), strict=True))
+    # Sorted, so that chats which share more than the opening are under way together.
+    fitting.sort(key=rows.__getitem__)
+    writers = {index: _Writer(model, rows[index], chats[index], temperature).write() for index in fitting}
+    opening = list(commonprefix([rows[index][:-1] for index in fitting]))
+    written = _side_by_side(model, opening, writers) if writers else {}
     too_long = Completion(too_long=True, error="the chat is longer than the model's context")
     return [written.get(index, too_long) for index in range(len(chats))]
+
+
+def _side_by_side(model: ChatModel, opening: list[int], writers: dict[int, Steps[Completion]]) -> dict[int, Completion]:
+    """A chat that ends gives its place to the next. If the room runs out, the latest wait, and are read again."""
+    written: dict[int, Completion] = {}
+    asked: dict[int, list[int]] = {}
+
+    def advance(index: int, scores: Any) -> None:
+        try:
+            asked[index] = writers[index].send(scores)
+        except StopIteration as stop:
+            written[index] = stop.value
+            asked.pop(index, None)
+
+    for index in writers:
+        advance(index, None)
+    tree, most = model.having_read(opening), _MOST_CHATS
+    batch: list[int] = []
+    while asked:
+        room = min(_ROOM_TOKENS, _ROOM_BYTES // max(1, tree.bytes_a_token))
+        last, batch = batch, _next_batch(dict(islice(asked.items(), most)), batch, opening, room)
+        rows = [asked[index] for index in batch]
+        try:
+            if batch != last:
+                tree.keep([opening, *rows])
+            found = tree.log_probabilities(rows)
+        except (RuntimeError, MemoryError) as error:
+            if len(batch) == 1 or not is_out_of_memory(error):
+                raise
+            tree, most = PrefixTree(model.model), len(batch) // 2
+            continue
+        for index, (scores,) in zip(batch, found, strict=True):
+            advance(index, scores)
+    return written
+
+
+def _next_batch(asked: dict[int, list[int]], started: list[int], opening: list[int], room: int) -> list[int]:
+    """As many of the first chats as the room holds, and at least one."""
+    batch: list[int] = []
+    used, previous = 0, opening
+    for index, row in asked.items():
+        used += len(row) - len(commonprefix([previous, row]))
+        if batch and used > room * (1 if index in started else _ROOM_TO_START):
+            break
+        batch.append(index)
+        previous = row
+    return batch
 
 
 class _OutOfTokens(Exception):

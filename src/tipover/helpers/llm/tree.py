@@ -1,7 +1,7 @@
 """Running a causal model over token rows that begin alike, computing each shared beginning once."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,15 +23,23 @@ class PrefixTree:
     """
 
     def __init__(self, model: Any) -> None:
-        from transformers import DynamicCache
+        from tipover.helpers.llm.attention import growing_cache  # transformers is slow to import.
 
         self._model, self._device = model, input_device(model)
-        self._cache = DynamicCache()
+        self._cache = growing_cache()
         # transformers renamed it within version 5.
         self._cache_keyword = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
         self._children: dict[tuple[int, int], int] = {}
         self._size = 0
 
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def bytes_a_token(self) -> int:
+        return sum(layer.keys[..., :1, :].nbytes + layer.values[..., :1, :].nbytes for layer in self._cache.layers)
+
+    @torch.inference_mode()
     def fork(self) -> "PrefixTree":
         """A tree that starts from this one's tokens and leaves it as it is."""
         tree = PrefixTree(self._model)
@@ -39,6 +47,24 @@ class PrefixTree:
             tree._cache.update(layer.keys, layer.values, index)
         tree._children, tree._size = dict(self._children), self._size
         return tree
+
+    @torch.inference_mode()
+    def keep(self, rows: Iterable[Row]) -> None:
+        """Forgets every token that is not on the way to one of these rows."""
+        kept: dict[tuple[int, int], int] = {}
+        for row in rows:
+            parent = _ROOT
+            for token in row:
+                if (node := self._children.get((parent, token))) is None:
+                    break
+                kept[parent, token] = node
+                parent = node
+        nodes = sorted(kept.values())
+        moved = {_ROOT: _ROOT} | {node: place for place, node in enumerate(nodes)}
+        self._children = {(moved[parent], token): moved[node] for (parent, token), node in kept.items()}
+        self._size = len(nodes)
+        for layer in self._cache.layers:
+            layer.keep(nodes)
 
     def log_probabilities(self, rows: Sequence[Row], last: Sequence[int] | None = None) -> list[torch.Tensor]:
         """For each row, the next token's log-probabilities after each of its `last` tokens (default: one)."""
