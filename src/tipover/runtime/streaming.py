@@ -75,7 +75,7 @@ def _turned(read: Read) -> Read:
 
 def _readers(model: Any, folder: Path) -> dict[int, Read]:
     """By the id of each parameter. A mapped page counts as memory until its file is closed, so each read opens anew."""
-    files = {}
+    files: dict[str, Path] = {}
     for file in folder.glob("model*.safetensors"):
         with safe_open(file, "pt") as tensors:
             files |= dict.fromkeys(tensors.keys(), file)

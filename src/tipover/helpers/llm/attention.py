@@ -15,7 +15,7 @@ _QUERIES = 64
 _PLAIN = {"llama", "mistral", "qwen2", "qwen3", "smollm3"}
 
 
-class _GrowingLayer(DynamicLayer):
+class _GrowingLayer(DynamicLayer):  # type: ignore[misc]
     """Its keys and values are the start of larger tensors, which later tokens are written into."""
 
     def update(self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
