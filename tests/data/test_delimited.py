@@ -1,6 +1,9 @@
+import tempfile
+
 import pytest
 
 from tipover.core.errors import DataError, OptionError
+from tipover.data import duck
 
 SEEDS = [("Bright, and cheap", "good"), ('He said "no" twice', "bad"), ("None", "good"), ("It broke in a day", "bad")]
 BODY = '"Bright, and cheap",good\n"He said ""no"" twice",bad\nNone,good\nIt broke in a day,bad\n'
@@ -46,13 +49,7 @@ SAVED = {
     "space and no header": written(lambda text, label: f"{label}, {quoted(text)}", header=False),
     "single quotes": written(lambda text, label: f"'{text}','{label}'"),
     "backslashes": written(lambda text, label: '"' + text.replace('"', '\\"') + f'",{label}'),
-    "inner quotes not doubled": written(lambda text, label: f'"{text}","{label}"'),
-    "unquoted commas": written(lambda text, label: f"{text},{label}"),
-    "unquoted commas, label first": written(lambda text, label: f"{label},{text}"),
-    "unquoted commas, no header": written(lambda text, label: f"{text},{label}", header=False),
     "pandas index": ",text,label\n" + "".join(f"{i},{line}\n" for i, line in enumerate(BODY.splitlines())),
-    "R row names": "text,label\n" + "".join(f'"{i}",{line}\n' for i, line in enumerate(BODY.splitlines(), 1)),
-    "a note beside a row": CLEAN.replace("None,good", "None,good,check this"),
 }
 
 
@@ -62,10 +59,76 @@ def test_an_ordinary_file_gives_the_same_seeds(load, way, name):
     assert load(SAVED[way], name).seeds == SEEDS
 
 
-def test_an_unquoted_comma_in_every_row_stays_in_the_text(load):
-    reading = load("text,label\nWell, it works,1\nSadly, it broke,0\n")
-    assert reading.seeds == [("Well, it works", "1"), ("Sadly, it broke", "0")]
-    assert "unquoted ','" in reading.said
+@pytest.mark.parametrize("name", ["data.csv", "data.txt"])
+@pytest.mark.parametrize(
+    ("content", "row", "reason", "line"),
+    [
+        (written(lambda text, label: f'"{text}","{label}"'), 1, "bad_quotes", 3),
+        (written(lambda text, label: f"{text},{label}"), 0, "extra_cells", 2),
+        (written(lambda text, label: f"{label},{text}"), 0, "extra_cells", 2),
+        (CLEAN.replace("None,good", "None,good,check this"), 2, "extra_cells", 4),
+        (written(lambda text, label: f"{text},{label}", header=False), 0, "extra_cells", 1),
+    ],
+)
+def test_a_broken_row_is_named_and_not_guessed_at(load, name, content, row, reason, line):
+    reading = load(content, name)
+    assert (reading.seeds, reading.skipped) == (SEEDS[:row] + SEEDS[row + 1 :], {row: reason})
+    assert f"line {line} has" in reading.said
+
+
+def test_an_unquoted_comma_in_every_row_is_refused(load):
+    with pytest.raises(DataError, match=r"line 2 has 3 cells.*in quotes"):
+        load("text,label\nWell, it works,1\nSadly, it broke,0\n")
+
+
+def test_a_short_row_is_named(load):
+    reading = load("text,label\nIt is fine,good\nIt broke\nin a day,bad\nIt is dull,bad\n")
+    assert "fewer cells than there are columns, so their last ones count as empty. The first is line 3" in reading.said
+
+
+def test_a_markdown_table_in_a_text_is_not_the_table(load):
+    text = "Sizes\n" + "| small | large |\n" * 30 + "Why?"
+    assert load(f'"{text}",bug\nIt is fine,other\n"{text}",bug\n').seeds[:2] == [(text, "bug"), ("It is fine", "other")]
+
+
+def test_the_line_of_a_broken_row_counts_those_inside_texts(load):
+    assert "line 6 has 3 cells" in load('text,label\n"One\ntwo\nthree",a\n\nWell, no,b\nFine,a\n').said
+
+
+@pytest.mark.parametrize("header", ["", "label;text\n"])
+@pytest.mark.parametrize(("cell", "text"), [("'Dry; but heavy'", "Dry; but heavy"), ("'It''s dry'", "It's dry")])
+def test_single_quotes_only_where_they_are_needed(load, header, cell, text):
+    reading = load(f"{header}good;{cell}\nbad;The zip is stuck\ngood;It packs very small\nbad;Two pegs are bent\n")
+    assert reading.seeds[:2] == [(text, "good"), ("The zip is stuck", "bad")]
+
+
+def test_single_quotes_around_many_long_texts(load):
+    text = "It fails, as 'before'\n" * 70 + "Why?"
+    cell = text.replace("'", "''")
+    assert load("text,label\n" + f"'{cell}',bug\n" * 8).seeds == [(text, "bug")] * 8
+
+
+def test_apostrophes_and_hash_signs_are_text(load):
+    rows = [("'tis a fine tent", "good"), ("#1 for the kids'", "good"), ("'Dry'", "bad"), ("# of pegs is low", "bad")]
+    assert load("".join(f"{text},{label}\n" for text, label in rows)).seeds == rows
+
+
+def test_a_name_is_no_pattern_and_nothing_is_left_beside_it(read, save, tmp_path, monkeypatch):
+    paths = [
+        save(CLEAN.replace("None", "Other"), "a1.csv"),
+        save(SAVED["single quotes"], "a[1].csv"),
+        tmp_path / "temp[1]",
+    ]
+    paths[2].mkdir()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(paths[2]))
+    assert read("a[1].csv").seeds == SEEDS
+    assert sorted(tmp_path.rglob("*")) == sorted(paths)
+
+
+def test_duckdb_may_download_nothing():
+    settings = "current_setting('autoinstall_known_extensions'), current_setting('autoload_known_extensions')"
+    assert list(duck.ask(f"select {settings} from read_text($1)", ["a"])) == [(False, False)]
 
 
 def test_a_row_that_fits_no_reading_is_skipped_and_located(load):
@@ -81,11 +144,18 @@ def test_a_file_of_such_rows_is_refused(load):
 
 @pytest.mark.parametrize("separator", [",", "\t"])
 @pytest.mark.parametrize("before", [2, 3000])
-def test_stray_quotes_swallow_no_rows(load, separator, before):
+def test_stray_quotes_swallow_no_rows_in_silence(load, separator, before):
     texts = [f"An ordinary row {i}" for i in range(before)]
     texts += ['"Never closed', "In between them", 'A screen of 15"', '"Great" she said', '"Open to the end', "The last"]
-    reading = load(f"text{separator}label\n" + "".join(f"{text}{separator}good\n" for text in texts))
-    assert reading.seeds == [(text, "good") for text in texts]
+    content = f"text{separator}label\n" + "".join(f"{text}{separator}good\n" for text in texts)
+    reading, seeds = load(content), [(text, "good") for text in texts]
+    assert load(content, quoting="none").seeds == seeds
+    if before == 2:
+        assert reading.seeds == seeds
+    else:
+        assert reading.seeds == seeds[:before]
+        assert reading.skipped == dict.fromkeys(range(before, len(texts)), "bad_quotes")
+        assert f"line {before + 2} has a stray quote; mend it, or give --quoting none" in reading.said
 
 
 def test_texts_keep_their_line_breaks_and_separators(load):
@@ -146,7 +216,7 @@ def test_a_bad_option_is_named(load, options):
         load(CLEAN, **options)
 
 
-@pytest.mark.parametrize("content", ["", "\ufeff", " \n\n", ",,\n,,\n", "text,label\n", "text,label\n,good\n"])
+@pytest.mark.parametrize("content", ["", "\ufeff", " \n\n", ",,\n,,\n", "id,review,stars\n", "text,label\n,good\n"])
 def test_a_file_without_texts_is_refused(load, content):
     with pytest.raises(DataError, match=r"empty|no rows"):
         load(content)

@@ -13,7 +13,7 @@ from tipover.core.errors import DataError
         ("utf-16-le", "这盏灯很亮，但是开关坏了" * 3),
         ("utf-16", "Очень хорошая лампа"),
         ("utf-32", "Café 很好 👍🏽"),
-        ("cp1252", "It’s a “café” for £5 – naïve"),
+        ("cp1252", "It’s a “café” lamp that I bought for £5 – and it was naïve of me to think that it would last"),
         ("cp1252", "Gaë Däbö-Suçsävä"),
         ("latin-1", "Größe und Qualität, übrigens à 5 µm"),
         ("mac_roman", "The café is naïve, Müller said"),
@@ -36,9 +36,21 @@ def test_the_only_accent_may_be_in_the_last_row(load):
 
 
 def test_a_damaged_byte_costs_only_its_row(load):
-    reading = load("text,label\nCafé crème,good\n".encode() + b"Cut \xc3,bad\nFine,good\n")
+    start, end = "text,label\nCafé crème,good\n".encode(), b"Cut \xc3,bad\nFine,good\n"
+    reading = load(start + end, encoding="utf-8")
     assert reading.seeds == [("Café crème", "good"), ("Fine", "good")]
     assert reading.skipped == {1: "bad_encoding"}
+    assert "If that is garbled, give --encoding" in load(start + end).said
+
+
+def test_english_with_a_few_symbols_is_read_as_windows_saves_it(load):
+    texts = [f"The card costs £{i} and it’s late" for i in range(30)]
+    assert load("\n".join(texts).encode("cp1252"), "texts.txt").seeds == [(text, None) for text in texts]
+
+
+def test_a_guess_from_few_words_shows_them_all(load):
+    reading = load("text\nIt’s a “café” for £5 – naïve\n".encode("cp1252"))
+    assert all(word in reading.said for word in reading.seeds[0][0].split() if not word.isascii())
 
 
 def test_the_option_overrules_the_guess(load):

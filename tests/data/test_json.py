@@ -19,7 +19,6 @@ SHAPES = {
     "lines in a fence": f"```json\n{LINES}```",
     "lines with keys in two spellings": LINES.replace('"text"', '"Text"', 1),
     "array": json.dumps(ROWS),
-    "indented array with a last comma": json.dumps(ROWS, indent=2).replace("}\n]", "},\n]"),
     "array in a fence": f"```json\n{json.dumps(ROWS, indent=2)}\n```\n",
     "indented objects in a row": "\n".join(json.dumps(row, indent=2) for row in ROWS),
     "pages": json.dumps(ROWS[:2]) + "\n" + json.dumps(ROWS[2:]),
@@ -88,6 +87,11 @@ def test_a_broken_array_is_refused_with_its_line(load, content):
         load(content, "data.json")
 
 
+def test_a_comma_after_the_last_item_is_named(load):
+    with pytest.raises(DataError, match=r"line [34]: a comma follows the last item"):
+        load('[\n{"text": "a"},\n{"text": "b"},\n]', "data.json")
+
+
 def test_several_lists_need_a_choice(load):
     content = json.dumps({"old": ROWS[:1], "new": ROWS})
     with pytest.raises(DataError, match=r"old, new.*--sheet"):
@@ -96,6 +100,18 @@ def test_several_lists_need_a_choice(load):
 
 
 @pytest.mark.parametrize("wrap", [lambda rows: rows, lambda rows: {"tags": ["a"], "data": rows, "count": 1}])
-def test_json_too_large_to_hold_is_streamed(load, monkeypatch, wrap):
+def test_large_json_is_read(load, monkeypatch, wrap):
     monkeypatch.setattr(limits, "MAX_RECORD_CHARACTERS", 100_000)
     assert load(json.dumps(wrap(ROWS * 3000)), "data.json").seeds == SEEDS * 3000
+
+
+@pytest.mark.parametrize("shape", ["indented objects in a row", "lists by column", "arrays"])
+def test_large_json_has_the_same_shapes(load, monkeypatch, shape):
+    monkeypatch.setattr(limits, "MAX_RECORD_CHARACTERS", 1000)
+    assert load(SHAPES[shape] + (" " * 200 + "\n") * 10, "data.json").seeds == SEEDS
+
+
+def test_large_json_may_hold_nan(load, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_RECORD_CHARACTERS", 1000)
+    rows = [*ROWS * 50, {"text": "Last", "label": float("nan")}]
+    assert load(json.dumps(rows, indent=1), "data.json").seeds == [*SEEDS * 50, ("Last", None)]

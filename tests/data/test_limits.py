@@ -31,27 +31,34 @@ def test_deep_nesting_costs_only_its_line(load, depth, brackets):
     assert load(line(limits.MAX_JSON_DEPTH - 1) + line(depth), "data.jsonl").skipped == {1: "too_deep"}
 
 
-def test_a_deep_document_is_refused(load):
+@pytest.mark.parametrize("largest_held", [1000, 10**6])
+def test_a_deep_document_is_refused(load, monkeypatch, largest_held):
+    monkeypatch.setattr(limits, "MAX_RECORD_CHARACTERS", largest_held)
     with pytest.raises(DataError, match="nested more than 100"):
-        load("[" * 100_000, "data.json")
+        load("[" * 50_000 + "]" * 50_000, "data.json")
 
 
-def test_an_endless_json_value_is_refused(load, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_RECORD_CHARACTERS", 1000)
-    with pytest.raises(DataError, match="over 1,000 characters"):
-        load('[{"text": "' + "a" * 200_000, "data.json")
+def test_an_endless_json_value_is_refused(load):
+    with pytest.raises(DataError, match="a row has over 16,000,000 characters"):
+        load('[{"text": "' + "a" * 3 * limits.MAX_RECORD_CHARACTERS, "data.json")
+
+
+def test_a_json_object_too_large_to_hold_is_refused(load, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_HELD_BYTES", 2**20)
+    with pytest.raises(DataError, match="JSON object of over 1 MB"):
+        load(json.dumps({"data": [{"text": "a" * 2**20}]}), "data.json")
 
 
 def test_a_bomb_is_refused(load, monkeypatch):
     monkeypatch.setattr(limits, "PACKING_ALLOWANCE_BYTES", 2**20)
     with pytest.raises(DataError, match="unpacks to more than"):
-        load(gzip.compress(gzip.compress(b"a\n" * 2**22)), "data.csv.gz")
+        load(gzip.compress(b"a\n" * 2**22), "data.csv.gz")
 
 
 def test_quotes_that_never_close_do_not_take_quadratic_time(load, monkeypatch):
     monkeypatch.setattr(limits, "MAX_RECORD_CHARACTERS", 100_000)
     with pytest.raises(DataError, match="--quoting none"):
-        load("text,label\n" + "A good row,1\n" * 3000 + 'a","b\n' * 20_000)
+        load("text,label\n" + "A good row,1\n" * 6000 + 'a","b\n' * 20_000)
 
 
 def test_too_many_labels_or_columns_are_refused(load, monkeypatch):

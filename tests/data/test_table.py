@@ -5,6 +5,7 @@ import tracemalloc
 import pytest
 
 from tipover.core.errors import DataError
+from tipover.data import limits
 from tipover.data.options import DataOptions
 from tipover.data.pairs import read_pairs
 from tipover.data.table import read_data
@@ -77,7 +78,9 @@ def test_a_file_may_move_during_a_scan_but_not_change(save, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["data.csv", "data.jsonl", "data.json"])
-def test_memory_does_not_grow_with_the_file(save, name):
+def test_memory_does_not_grow_with_the_file(save, monkeypatch, name):
+    monkeypatch.setattr(limits, "MAX_RECORD_CHARACTERS", 10**6)  # Smaller JSON documents are held.
+
     def peak(count):
         rows = [{"text": f"{'word ' * 200}{i}", "label": i % 2} for i in range(count)]
         content = {

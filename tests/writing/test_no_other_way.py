@@ -23,6 +23,8 @@ ALLOWED = {
     ("cli/pipes.py", "os.open"): "the null device",
     ("cli/pipes.py", "io.FileIO"): "the standard streams",
     ("cli/pipes.py", "BufferedWriter"): "the standard streams",
+    ("data/duck.py", "duckdb.connect"): "a database in memory",
+    ("data/duck.py", "open"): "into its own temporary folder",
     ("engine/store/file.py", "sqlite3.connect"): "refuses a database that is no run",
     ("helpers/llm/cache.py", "sqlite3.connect"): "adds to tipover's own cache",
     ("helpers/llm/cache.py", "touch"): "makes that cache",

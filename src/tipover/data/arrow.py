@@ -1,41 +1,82 @@
-"""Parquet and Arrow files, and the class names that Hugging Face stores in them."""
+"""Parquet and Arrow files, and Hugging Face's data sets with their class names."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from tipover.core.errors import DataError, first_line
-from tipover.data.files import DataFile
-from tipover.data.objects import read_objects
-from tipover.data.source import Source
+from tipover.core.events import log
+from tipover.data.files import DataFile, Stream
+from tipover.data.names import choose_split
+from tipover.data.options import DataOptions
+from tipover.data.source import Source, from_values
 
-BATCH_ROWS = 256
-
-
-def read_parquet(file: DataFile) -> Source:
-    import pyarrow.parquet as parquet
-
-    def open_batches() -> tuple[Any, Iterable[Any]]:
-        reader = parquet.ParquetFile(file.open(), buffer_size=2**20, pre_buffer=False)
-        return reader.schema_arrow, reader.iter_batches(BATCH_ROWS, use_threads=False)
-
-    return _read(file.name, "Parquet", open_batches)
+_BATCH_ROWS = 256
 
 
 def read_arrow(file: DataFile) -> Source:
-    import pyarrow.ipc as ipc
+    from pyarrow import ArrowException, ipc, parquet
 
-    def open_batches() -> tuple[Any, Iterable[Any]]:
-        if file.read_at(0, 6) != b"ARROW1":
-            stream = ipc.open_stream(file.open())
-            return stream.schema, stream
-        reader = ipc.open_file(file.open())
-        return reader.schema, map(reader.get_batch, range(reader.num_record_batches))
+    magic, metadata = file.read_at(0, 4), dict[bytes, bytes]()
+    kind = "Arrow" if magic in (b"ARRO", b"\xff\xff\xff\xff") else "Parquet"
 
-    return _read(file.name, "Arrow", open_batches)
+    def values() -> Iterator[object]:
+        try:
+            if kind == "Parquet":
+                reader = parquet.ParquetFile(file.handle, buffer_size=2**20, pre_buffer=False)
+                batches = reader.iter_batches(_BATCH_ROWS, use_threads=False)
+            elif magic == b"ARRO":
+                reader = ipc.open_file(file.handle)
+                batches = map(reader.get_batch, range(reader.num_record_batches))
+            else:
+                reader = batches = ipc.open_stream(Stream(file))
+            metadata.update(getattr(reader, "schema_arrow", reader.schema).metadata or {})
+            for batch in batches:
+                file.read_at(0, 0)  # Raises if the file has changed.
+                for start in range(0, len(batch), _BATCH_ROWS):
+                    yield from batch.slice(start, _BATCH_ROWS).to_pylist()
+        except (ArrowException, OSError, ValueError, OverflowError) as error:
+            raise DataError(f"{file.name} is not valid {kind} ({first_line(error, 90)}). Export it again.") from None
+
+    source = from_values(file.name, kind, values)
+    with suppress(KeyError, TypeError, ValueError, AttributeError):
+        source.classes = _class_names(json.loads(metadata[b"huggingface"])["info"]["features"])
+    return source
 
 
-def class_names(features: Mapping[str, Any]) -> dict[str, list[str]]:
+def read_hub(name: str, options: DataOptions) -> Source:
+    try:
+        import datasets
+    except ImportError:
+        remedy = "If it is a data set on the hub, run `pip install 'tipover[datasets]'`."
+        raise DataError(f"There is no file or folder {name}. {remedy}") from None
+    log.info("There is no file %s, so it is loaded as a data set from the Hugging Face hub.", name)
+    try:
+        loaded = datasets.load_dataset(name, options.subset)
+    except Exception as error:  # The library raises its own errors, its HTTP client's and ValueError.
+        remedy = "Choose one with --subset." if "config" in str(error).lower() else "Check the path or the name."
+        reason = " ".join(str(error).split())[:240] or first_line(error)
+        raise DataError(f"{name} is neither a file nor a data set that can be loaded ({reason}). {remedy}") from None
+    return read_dataset(name, loaded, options)
+
+
+def read_dataset(name: str, dataset: Any, options: DataOptions) -> Source:
+    if isinstance(dataset, Mapping):
+        split, notes = choose_split(name, list(map(str, dataset)), options.split)
+        return read_dataset(name, dataset[split], options).noting(notes)
+    if not hasattr(dataset, "__len__"):
+        raise DataError("A streaming data set can't be counted or sampled. Pass list(dataset.take(N)).")
+    # Arrow's own values, so that no picture is decoded and no tensor is built.
+    rows = dataset.with_format("arrow")
+    source = from_values(
+        name, "Hugging Face data set", lambda: (r for b in rows.iter(_BATCH_ROWS) for r in b.to_pylist())
+    )
+    source.classes = _class_names(dataset.features.to_dict())
+    return source
+
+
+def _class_names(features: Mapping[str, Any]) -> dict[str, list[str]]:
     """The names of each ClassLabel column, or column of lists of them, from the features' JSON form."""
     classes = {}
     for column, feature in features.items():
@@ -44,26 +85,3 @@ def class_names(features: Mapping[str, Any]) -> dict[str, list[str]]:
         if isinstance(feature, dict) and isinstance(feature.get("names"), list):
             classes[column] = list(map(str, feature["names"]))
     return classes
-
-
-def _read(name: str, kind: str, open_batches: Callable[[], tuple[Any, Iterable[Any]]]) -> Source:
-    from pyarrow import ArrowException
-
-    metadata: dict[bytes, bytes] = {}
-
-    def values() -> Iterator[object]:
-        try:
-            schema, batches = open_batches()
-            metadata.update(schema.metadata or {})
-            for batch in batches:
-                for start in range(0, len(batch), BATCH_ROWS):
-                    yield from batch.slice(start, BATCH_ROWS).to_pylist()
-        except (ArrowException, OSError, ValueError, OverflowError) as error:
-            raise DataError(f"{name} can't be read as {kind} ({first_line(error, 90)}). Export it again.") from None
-
-    source = read_objects(name, kind, values)
-    try:
-        source.classes = class_names(json.loads(metadata[b"huggingface"])["info"]["features"])
-    except (KeyError, TypeError, ValueError, AttributeError):
-        source.classes = {}
-    return source

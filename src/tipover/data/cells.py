@@ -78,8 +78,9 @@ def is_number(cell: str) -> bool:
     return len(cell) <= _LONGEST_SHORT_VALUE and _NUMBER.fullmatch(cell.strip()) is not None
 
 
-def is_date(cell: str) -> bool:
-    return len(cell) <= _LONGEST_SHORT_VALUE and _DATE.fullmatch(cell.strip()) is not None
+def is_figure(cell: str) -> bool:
+    """A number or a date."""
+    return is_number(cell) or (len(cell) <= _LONGEST_SHORT_VALUE and _DATE.fullmatch(cell.strip()) is not None)
 
 
 def word_count(cell: str) -> float:

@@ -1,172 +1,157 @@
-"""The bytes of a file, a pipe or an archive, readable any number of times."""
+"""A file, a pipe or an archive as bytes and as text, readable any number of times."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import os
+import re
 import tempfile
 import weakref
 import zipfile
 import zlib
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, Any
+
+import chardet
 
 from tipover.core.errors import DataError, first_line
 from tipover.data import limits
 from tipover.data.source import listing
 
-_BLOCK = 2**16
-_PACKED_SUFFIXES = (".gz", ".gzip", ".bz2", ".xz", ".zip")
-_MOST_LAYERS = 3
+#: Stands in for a line that is over the limit.
+LONG_LINE = "\udcfe\n"
+
+#: What spreadsheets and editors save. Among all that chardet knows, a rare look-alike such as cp850 often wins.
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 "
+    "cp866 cp874 mac-roman koi8-r cp932 euc-jp gb18030 big5 cp949"
+)
+_SAMPLE_BYTES = 2**24
+_UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh.1AY&SY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
+_CLUTTER = re.compile(r"(\.|~\$|_).*|thumbs\.db|desktop\.ini|dataset_infos\.json|(readme|licen[cs]e)(\.\w+)?")
+
+# Bytes that don't decode become lone surrogates, so that only their row is lost.
+codecs.register_error("tipover", lambda error: ("\udcff", error.end))
 
 
 class DataFile:
-    """Holds the file open, so that moving or replacing it during a long scan changes nothing.
+    """Holds the file open, so that moving or replacing it during a long scan changes nothing."""
 
-    `suffix` is that of the data itself: `.csv` for `dev.csv.gz`.
-    """
-
-    def __init__(self, name: str, handle: IO[bytes], inner_name: str | None = None) -> None:
+    def __init__(self, name: str, handle: IO[bytes], suffix: str) -> None:
         weakref.finalize(self, handle.close)
-        self.name, self.inner_name = name, inner_name or name
-        self.suffix = data_suffix(self.inner_name)
-        self._handle = handle
-        self._stamp = self._read_stamp()
-        self.size = self._stamp[0]
-
-    def open(self) -> io.BufferedReader:
-        """A reader with a position of its own."""
-        return io.BufferedReader(_View(self), _BLOCK)
+        self.name, self.handle, self.suffix = name, handle, suffix
+        self._status = os.fstat(handle.fileno())
+        self.size = self._status.st_size
 
     def read_at(self, offset: int, size: int) -> bytes:
-        self._handle.seek(offset)
-        block = self._handle.read(size)
-        if self._read_stamp() != self._stamp:
+        if os.fstat(self.handle.fileno()).st_mtime_ns != self._status.st_mtime_ns:
             raise DataError(f"{self.name} changed while it was being read. Run again, on a copy if it is still in use.")
-        return block
-
-    def _read_stamp(self) -> tuple[int, int]:
-        status = os.fstat(self._handle.fileno())
-        return status.st_size, status.st_mtime_ns
+        self.handle.seek(offset)
+        return self.handle.read(size)
 
 
-class _View(io.RawIOBase):
+class Stream(io.RawIOBase):
+    """One pass over a file, with a position of its own."""
+
     def __init__(self, file: DataFile) -> None:
         self._file, self._offset = file, 0
 
     def readable(self) -> bool:
         return True
 
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._offset = max(0, offset + (0, self._offset, self._file.size)[whence])
-        return self._offset
-
-    def readinto(self, buffer: Any) -> int:
-        block = self._file.read_at(self._offset, len(buffer))
-        buffer[: len(block)] = block
+    def read(self, size: int = -1) -> bytes:
+        block = self._file.read_at(self._offset, size)
         self._offset += len(block)
-        return len(block)
+        return block
+
+    readall = read
+
+
+class TextFile:
+    def __init__(self, file: DataFile, encoding: str | None) -> None:
+        self.file, self.name, self.notes = file, file.name, []
+        sample = file.read_at(0, _SAMPLE_BYTES)
+        found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS.split())
+        if not re.match("text/|application/octet", found["mime_type"] or "text/"):
+            raise DataError(f"{self.name} is not a table or a text file: it is {found['mime_type']}. Save it as CSV.")
+        self.encoding = codecs.lookup(encoding or found["encoding"] or "utf-8").name.replace("ascii", "utf-8")
+        if not encoding and not self.encoding.startswith("utf"):
+            words = (word for word in sample.decode(self.encoding, "replace").split() if not word.isascii())
+            shown = listing(list(dict.fromkeys(words))[:5])
+            self.notes = [f"It was read as {self.encoding}, giving {shown!r}. If that is garbled, give --encoding."]
+
+    def open(self) -> IO[str]:
+        encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
+        return io.TextIOWrapper(Stream(self.file), encoding, "tipover", newline="")  # type: ignore[type-var]
+
+    def lines(self) -> Iterator[str]:
+        """With their ends. Only CR and LF end a line."""
+        limit = limits.MAX_RECORD_CHARACTERS
+        pieces = iter(partial(self.open().readline, limit), "")
+        for line in pieces:
+            if len(line) == limit and line[-1] not in "\r\n":
+                next((rest for rest in pieces if rest[-1] in "\r\n"), None)
+                line = LONG_LINE
+            yield line
 
 
 def data_suffix(name: str) -> str:
-    path = PurePath(name.lower())
-    return PurePath(path.stem).suffix if path.suffix in _PACKED_SUFFIXES else path.suffix
+    """`.csv` for `dev.csv.gz`."""
+    return PurePath(re.sub(r"\.(gz|gzip|bz2|xz|zip)$", "", name.lower())).suffix
 
 
-def open_path(path: Path) -> DataFile:
+def is_clutter(name: str) -> bool:
+    """Whether a file lies beside the data without being any."""
+    return _CLUTTER.fullmatch(name.lower()) is not None
+
+
+def open_file(source: Path | IO[bytes]) -> DataFile:
+    """A pipe, and what an archive holds, are copied to a temporary file."""
+    name = source.name if isinstance(source, Path) else "standard input"
     try:
-        if path.is_file():
-            return _unpack(DataFile(path.name, path.open("rb", buffering=0)))
-        with path.open("rb") as pipe:
-            return open_stream(path.name, pipe)
+        handle = source.open("rb", buffering=0) if isinstance(source, Path) else source
+        if not (isinstance(source, Path) and source.is_file()):
+            handle = _copy(name, handle, limits.MAX_UNPACKED_BYTES)
+        return _unpack(DataFile(name, handle, data_suffix(name)))
+    except (EOFError, RuntimeError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise DataError(f"{name} can't be unpacked ({first_line(error, 80)}). Save or download it again.") from None
     except OSError as error:
-        raise DataError(f"{path} can't be opened: {error.strerror}. Check the path and its permissions.") from None
-
-
-def open_stream(name: str, stream: IO[bytes]) -> DataFile:
-    return _unpack(DataFile(name, _copy(name, stream, limits.MAX_UNPACKED_BYTES)))
+        raise DataError(f"{name} can't be read ({error}). Check its permissions, and the space in TMPDIR.") from None
 
 
 def unpacked_limit(packed_size: int) -> int:
     return min(limits.MAX_UNPACKED_BYTES, max(limits.PACKING_ALLOWANCE_BYTES, limits.MAX_PACKING_RATIO * packed_size))
 
 
-def is_zipped_workbook(file: DataFile) -> bool:
-    if file.read_at(0, 4) != b"PK\x03\x04":
-        return False
-    with zipfile.ZipFile(file.open()) as archive:
-        return any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist())
-
-
 def _unpack(file: DataFile) -> DataFile:
-    limit = unpacked_limit(file.size)
-    try:
-        for _ in range(_MOST_LAYERS):
-            if (packed := _packed_stream(file)) is None:
-                break
-            stream, inner_name = packed
-            with stream:
-                file = DataFile(file.name, _copy(file.name, stream, limit), inner_name)
-    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-        raise DataError(
-            f"{file.name} can't be unpacked ({first_line(error, 80)}). Save or download it again."
-        ) from None
-    return file
-
-
-def _packed_stream(file: DataFile) -> tuple[Any, str] | None:
-    magic = file.read_at(0, 10)
-    if magic.startswith(b"\x1f\x8b"):
-        return gzip.open(file.open()), file.inner_name
-    if magic.startswith(b"BZh") and magic.endswith(b"1AY&SY"):
-        return bz2.open(file.open()), file.inner_name
-    if magic.startswith(b"\xfd7zXZ\0"):
-        return lzma.open(file.open()), file.inner_name
-    if not magic.startswith(b"PK\x03\x04") or is_zipped_workbook(file):
-        return None
-    archive = zipfile.ZipFile(file.open())
+    magic, limit = file.read_at(0, 10), unpacked_limit(file.size)
+    for pattern, unpacker in _UNPACKERS.items():
+        if re.match(pattern, magic):
+            return DataFile(file.name, _copy(file.name, unpacker(Stream(file)), limit), file.suffix)
+    if not magic.startswith(b"PK\x03\x04"):
+        return file
+    archive = zipfile.ZipFile(file.handle)
     members = [name for name in archive.namelist() if not name.endswith("/") and not is_clutter(PurePath(name).name)]
+    if any(name.startswith("xl/") or name == "content.xml" for name in members):
+        return file
+    if "[Content_Types].xml" in members:
+        raise DataError(f"{file.name} is a Word or PowerPoint document. Save the texts as CSV, JSONL or xlsx.")
     if len(members) != 1:
         raise DataError(f"{file.name} holds {listing(members, 5) or 'no data'}. Unpack it and name one file or folder.")
-    return archive.open(members[0]), members[0]
-
-
-def is_clutter(name: str) -> bool:
-    """Whether a file lies beside the data without being any."""
-    folded = name.lower()
-    return (
-        folded.startswith((".", "~$"))
-        or folded in ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "_success", "dataset_infos.json")
-        or PurePath(folded).stem in ("readme", "license", "licence")
-    )
+    return DataFile(file.name, _copy(file.name, archive.open(members[0]), limit), data_suffix(members[0]))
 
 
 def _copy(name: str, stream: IO[bytes], limit: int) -> IO[bytes]:
     # The copy has no name on disk, so even SIGKILL leaves nothing behind.
-    copy = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-    try:
-        while block := stream.read(2**20):
-            if copy.tell() + len(block) > limit:
-                raise DataError(
-                    f"{name} unpacks to more than {limit // 2**20:,} MB, the limit for it. "
-                    "If that is right, save the data as a plain file and name that."
-                )
-            _write(name, copy, block)
-    except BaseException:
-        copy.close()
-        raise
+    copy = tempfile.TemporaryFile()  # noqa: SIM115
+    while block := stream.read(2**20):
+        if copy.tell() + len(block) > limit:
+            copy.close()
+            raise DataError(f"{name} unpacks to more than {limit // 2**20:,} MB. If that is right, unpack it first.")
+        copy.write(block)
+    copy.flush()
     return copy
-
-
-def _write(name: str, copy: IO[bytes], block: bytes) -> None:
-    try:
-        while block:
-            block = block[copy.write(block) :]
-    except OSError as error:
-        raise DataError(
-            f"{name} can't be copied to {tempfile.gettempdir()}: {error.strerror}. Free some space or set TMPDIR."
-        ) from None

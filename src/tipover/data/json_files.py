@@ -1,190 +1,138 @@
-"""JSONL, and JSON in the shapes that exports have."""
+"""JSONL, and JSON in the shapes that exports have. The json module parses them, and DuckDB streams a large array."""
 
+import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
-from tipover.core.errors import DataError
-from tipover.data import limits
-from tipover.data.cells import as_string
-from tipover.data.encoding import LONG_LINE, TextFile
-from tipover.data.grid import read_grid
-from tipover.data.header import asked_names, count_names
-from tipover.data.json_stream import DECODER, JsonStream
-from tipover.data.names import SPLITS, TEXTS, TITLES, choose_split, name_key, name_words
-from tipover.data.objects import TOO_DEEP, read_objects
+from tipover.core.errors import DataError, first_line
+from tipover.data import duck, limits
+from tipover.data.files import LONG_LINE, TextFile
+from tipover.data.names import SPLITS, TEXTS, TITLES, choose_split, name_key
 from tipover.data.options import DataOptions
-from tipover.data.source import Broken, Source, listing
+from tipover.data.source import Broken, Source, from_values, listing, shorten
 
-_START = re.compile(r'\{\s*["}]|\[\s*(?:[\[{"\]]|$)')
-_DEEPEST_LIST = 5
-
-
-def is_json(head: Sequence[str]) -> bool:
-    return _START.match("".join(line[:200] for line in _content(head)[:3]).strip()) is not None
-
-
-def read_json(text: TextFile, head: Sequence[str], options: DataOptions) -> Source:
-    if options.format == "jsonl" or (options.format is None and _has_a_row_a_line(text, head)):
-        return read_objects(text.name, "JSONL", lambda: _line_values(text))
-    if JsonStream(text).peek() != "{":
-        return _read_rows(text.name, lambda: _top_values(text), options)
-    if text.file.size > limits.MAX_RECORD_CHARACTERS:
-        return _read_large_object(text, options)
-    values = list(_top_values(text))
-    if len(values) == 1 and isinstance(values[0], dict):
-        return _read_object(text.name, values[0], options)
-    return read_objects(text.name, "JSON", lambda: values)
+#: Numbers stay as typed, NaN is a missing value, and a raw tab may stand in a string.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False)
+#: Blank lines, comments, and the fence of what was copied from Markdown.
+_NO_JSON = re.compile(r"\s*+((//|#|```).*)?", re.DOTALL)
+_NEXT_VALUE = re.compile(r"\S")
 
 
-def _content(head: Sequence[str]) -> list[str]:
-    return [line for line in head if line.strip() and not line.lstrip().startswith(("//", "#"))]
-
-
-def _has_a_row_a_line(text: TextFile, head: Sequence[str]) -> bool:
-    lines = _content(head)[:20]
-    if len(lines) < 2 or lines[0].rstrip().endswith(("[", "{")):
-        return False
-    rows = [_parse_line(line, 0) for line in lines]
-    if lines[0].lstrip().startswith("["):
-        # Several arrays of objects are the pages of an export.
-        return isinstance(rows[0], list) and not any(isinstance(item, dict) for item in rows[0])
-    return text.file.suffix in (".jsonl", ".ndjson") or 2 * sum(not isinstance(r, Broken) for r in rows) >= len(rows)
+def read_json(text: TextFile, head: list[str], options: DataOptions) -> Source:
+    lines = [line.strip() for line in head if not _NO_JSON.fullmatch(line)][:20]
+    whole = sum(line.startswith("{") and line.endswith(("}", "},")) for line in lines)
+    by_line = len(lines) > 1 and 2 * whole >= len(lines) and not lines[0].endswith(("[", "{")) and lines[0][0] != "["
+    if options.format == "jsonl" or (by_line and options.format is None):
+        return from_values(text.name, "JSONL", lambda: _line_values(text))
+    if text.file.size > limits.MAX_RECORD_CHARACTERS and text.open().read(2**16).lstrip().startswith("["):
+        return from_values(text.name, "JSON", lambda: _streamed_items(text))
+    if text.file.size > limits.MAX_HELD_BYTES:
+        raise DataError(f"{text.name} is a JSON object of over {limits.MAX_HELD_BYTES >> 20:,} MB. Save it as JSONL.")
+    rows, notes = list(_top_values(text)), list[str]()
+    if len(rows) == 1 and isinstance(rows[0], dict):
+        rows, notes = _rows_of_object(text.name, rows[0], options)
+    elif all(isinstance(page, list) and (len(rows) == 1 or all(isinstance(r, dict) for r in page)) for page in rows):
+        rows = [row for page in rows for row in page]
+    if len(rows) > 1 and isinstance(rows[0], list) and {*map(str, rows[0])} & {"text", "label"}:
+        rows = [dict(zip(map(str, rows[0]), row, strict=False)) for row in rows[1:] if isinstance(row, list)]
+    return from_values(text.name, "JSON", lambda: rows).noting(notes)
 
 
 def _line_values(text: TextFile) -> Iterator[object]:
     for number, line in enumerate(text.lines(), 1):
-        if (start := line[:80].lstrip()[:2] or line.strip()) and start != "//" and start[0] != "#":
-            yield _parse_line(line, number)
+        if not _NO_JSON.fullmatch(line):
+            yield _parse(line.rstrip(",\r\n"), f"line {number}")
 
 
-def _parse_line(line: str, number: int) -> object:
-    if line == LONG_LINE:
-        return Broken("too_long", f"line {number} has over {limits.MAX_RECORD_CHARACTERS:,} characters")
-    line = line.lstrip("\ufeff").strip().removesuffix(",")
+def _parse(row: str, where: str) -> object:
     try:
-        try:
-            return DECODER.decode(line)
-        except ValueError:
-            return DECODER.decode(re.sub(r",\s*\}$", "}", line))
+        return _DECODER.decode(row)
     except RecursionError:
-        return Broken("too_deep", f"line {number} {TOO_DEEP}")
+        return Broken("too_deep", f"{where} {limits.TOO_DEEP}")
+    except json.JSONDecodeError as error:
+        if row == LONG_LINE[0]:
+            return Broken("too_long", f"{where} is too long")
+        return Broken("bad_json", f"{where} is not JSON: {_fault(error)}")
+
+
+def _top_values(text: TextFile) -> Iterator[Any]:
+    """Several may follow each other, as jq and the pages of an API give them."""
+    content, end = "".join("\n" if _NO_JSON.fullmatch(line) else line for line in text.open()), 0
+    try:
+        while found := _NEXT_VALUE.search(content, end):
+            value, end = _DECODER.raw_decode(content, found.start())
+            yield value
+    except json.JSONDecodeError as error:
+        problem = f"{text.name} is not valid JSON at line {error.lineno}: {_fault(error)}"
+        raise DataError(f"{problem}. Mend it or export it again; if it is not JSON, give --format.") from None
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    if re.search(r",\s*[\]}]", error.doc[max(0, error.pos - 80) : error.pos + 80]) and error.msg[0] in "EI":
+        return "a comma follows the last item"
+    rest = error.doc[error.pos : error.pos + 80].strip()
+    return f"{shorten(rest.splitlines()[0], 24)!r} can't stand there" if rest else "it ends too early"
+
+
+def _streamed_items(text: TextFile) -> Iterator[object]:
+    query = f"from read_json_objects($1, format='array', maximum_object_size={limits.MAX_RECORD_CHARACTERS})"
+    try:
+        for (item,) in duck.ask(query, iter(partial(text.open().read, 2**20), "")):
+            yield _parse(item, "it")
     except ValueError as error:
-        return Broken("bad_json", f"line {number} is not JSON: {str(error).partition(': line')[0]}")
+        too_long = f"a row has over {limits.MAX_RECORD_CHARACTERS:,} characters"
+        problem = too_long if "maximum_object_size" in str(error) else first_line(error, 160)
+        raise DataError(f"{text.name} can't be read as JSON ({problem}). Save it as JSONL.") from None
 
 
-def _top_values(text: TextFile) -> Iterator[object]:
-    stream = JsonStream(text)
-    while start := stream.peek():
-        yield from stream.items() if start == "[" else [stream.value()]
-
-
-def _read_rows(name: str, values: Callable[[], Iterable[object]], options: DataOptions) -> Source:
-    first = next(iter(values()), None)
-    if isinstance(first, list) and all(isinstance(cell, str) for cell in first) and count_names(first, ()) > 1:
-        return read_grid(name, "JSON", lambda: enumerate(map(_cells, values()), 1), options)
-    return read_objects(name, "JSON", values)
-
-
-def _cells(row: object) -> list[str]:
-    return list(map(as_string, row if isinstance(row, list) else [row]))
-
-
-def _read_object(name: str, top: dict[str, object], options: DataOptions) -> Source:
-    """One object: a list of rows under some key, a table as pandas writes it, or a single row."""
-    values = list(top.values())
-    columns, data = top.get("columns"), top.get("data")
-    if isinstance(columns, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
-        return read_objects(name, "JSON", lambda: (dict(zip(map(str, columns), row, strict=False)) for row in data))
+def _rows_of_object(name: str, top: dict[str, Any], options: DataOptions) -> tuple[list[Any], list[str]]:
+    """A list under some key, a table in one of pandas' layouts, or a single row."""
+    if isinstance(top.get("columns"), list) and isinstance(data := top.get("data"), list):
+        return [
+            dict(zip(map(str, top["columns"]), row, strict=False)) if isinstance(row, list) else row for row in data
+        ], []
+    names = {*TEXTS, *TITLES, *map(name_key, options.text)}
+    texts = [value for key, value in top.items() if name_key(key) in names]
     lists = dict(_lists(top, ""))
-    texts = [value for key, value in top.items() if _names_text(key, options)]
-    with_text = {key: rows for key, rows in lists.items() if _holds_text(rows[0], options)}
-    if options.sheet is None and not with_text:
-        if any(isinstance(text, str) for text in texts):
-            return read_objects(name, "JSON", lambda: [top])
-        if texts and all(isinstance(value, list) for value in values):
-            return _read_columns(name, top)
-        if values and all(isinstance(value, dict) for value in values) and (texts or not lists):
-            if not texts:
-                return read_objects(name, "JSON", lambda: values)
-            return _read_indexed_columns(name, top)
-    if not lists:
-        return read_objects(name, "JSON", lambda: [top])
-    key, notes = _choose_key(name, list(lists if options.sheet else with_text or lists), options)
-    source = _read_rows(name, lambda: lists[key], options)
-    source.notes += notes
-    return source
-
-
-def _read_columns(name: str, top: dict[str, object]) -> Source:
-    columns = {key: value for key, value in top.items() if isinstance(value, list)}
-    if len({len(column) for column in columns.values()}) > 1:
-        lengths = listing(f"{key} ({len(column):,})" for key, column in columns.items())
-        raise DataError(f"The lists in {name} differ in length: {lengths}. Even them out, or choose one with --sheet.")
-    return read_objects(
-        name, "JSON", lambda: (dict(zip(columns, r, strict=True)) for r in zip(*columns.values(), strict=True))
-    )
-
-
-def _read_indexed_columns(name: str, top: dict[str, object]) -> Source:
-    columns = {key: value for key, value in top.items() if isinstance(value, dict)}
-    index = dict.fromkeys(row for column in columns.values() for row in column)
-    return read_objects(
-        name, "JSON", lambda: ({key: cells.get(row) for key, cells in columns.items()} for row in index)
-    )
-
-
-def _lists(value: dict[str, object], prefix: str, depth: int = 0) -> Iterator[tuple[str, list[object]]]:
-    for key, item in islice(value.items(), 100):
-        if isinstance(item, list) and item:
-            yield prefix + key, item
-        elif isinstance(item, dict) and depth < _DEEPEST_LIST and not key.isdecimal():
-            yield from _lists(item, f"{prefix}{key}.", depth + 1)
-
-
-def _names_text(key: str, options: DataOptions) -> bool:
-    words = name_words(key.rpartition(".")[2])
-    return name_key(key) in asked_names(options) or bool(words and words[-1] in TEXTS + TITLES)
-
-
-def _holds_text(row: object, options: DataOptions, depth: int = 0) -> bool:
-    return isinstance(row, dict) and any(
-        _names_text(key, options) if isinstance(item, str) else depth < 2 and _holds_text(item, options, depth + 1)
-        for key, item in row.items()
-    )
-
-
-def _choose_key(name: str, keys: list[str], options: DataOptions) -> tuple[str, list[str]]:
+    keys = [key for key, rows in lists.items() if isinstance(rows[0], dict) and _holds_text(rows[0], names)]
+    if options.sheet is not None:
+        keys = [key for key in lists if name_key(key) == name_key(options.sheet)]
+    elif not keys:
+        if any(isinstance(text, str) for text in texts) or (
+            "data" in top and {"annotations", "completions"} & set(top)
+        ):
+            return [top], []
+        if texts and all(isinstance(cells, list | dict) for cells in top.values()):
+            return _rows_of_columns(name, top), []
+        if not lists:
+            return (list(top.values()) if all(isinstance(row, dict) for row in top.values()) else [top]), []
+        keys = list(lists)
     if options.sheet is None and any(name_key(key) in SPLITS for key in keys):
-        return choose_split(name, keys, options.split)
-    found = [key for key in keys if options.sheet is None or name_key(key) == name_key(options.sheet)]
-    if len(found) != 1:
-        raise DataError(f"{name} has lists under {listing(keys)}. Name the one that holds the rows with --sheet.")
-    return found[0], [f"The rows are those under {found[0]!r}."]
+        key, notes = choose_split(name, keys, options.split)
+        return lists[key], notes
+    if len(keys) != 1:
+        raise DataError(f"{name} has lists under {listing(lists)}. Name the one that holds the rows with --sheet.")
+    return lists[keys[0]], [f"The rows are those under {keys[0]!r}."]
 
 
-def _read_large_object(text: TextFile, options: DataOptions) -> Source:
-    """Too large to hold, so the rows must be a list under one of its own keys, or objects one after another."""
+def _rows_of_columns(name: str, top: dict[str, Any]) -> list[Any]:
+    if len({len(cells) for cells in top.values() if isinstance(cells, list)}) > 1:
+        raise DataError(f"The lists in {name} differ in length. Even them out, or choose one with --sheet.")
+    columns = {key: dict(enumerate(cells)) if isinstance(cells, list) else cells for key, cells in top.items()}
+    index = dict.fromkeys(row for cells in columns.values() for row in cells)
+    return [{key: cells.get(row) for key, cells in columns.items()} for row in index]
 
-    def lists(stream: JsonStream) -> Iterator[tuple[str, Iterator[object]]]:
-        stream.peek()
-        for key in stream.members():
-            if stream.peek() == "[":
-                items = stream.items()
-                yield key, items
-                for _ in items:
-                    pass
-            else:
-                stream.value()
 
-    survey = JsonStream(text)
-    firsts = {key: next(items, None) for key, items in lists(survey)}
-    if survey.peek():
-        return read_objects(text.name, "JSON", lambda: _top_values(text))
-    keys = [key for key, row in firsts.items() if options.sheet or isinstance(row, dict)]
-    if not keys:
-        raise DataError(f"{text.name} is too large to read in its shape. Save it as JSONL, with one row a line.")
-    key, notes = _choose_key(text.name, keys, options)
-    source = _read_rows(text.name, lambda: next(rows for at, rows in lists(JsonStream(text)) if at == key), options)
-    source.notes += notes
-    return source
+def _lists(value: dict[str, Any], prefix: str) -> Iterator[tuple[str, list[Any]]]:
+    for key, item in value.items():
+        if isinstance(item, list) and item and not key.isdecimal():
+            yield prefix + key, item
+        elif isinstance(item, dict) and prefix.count(".") < 5 and not key.isdecimal():
+            yield from _lists(item, f"{prefix}{key}.")
+
+
+def _holds_text(row: dict[str, Any], names: set[str]) -> bool:
+    columns = from_values("A row", "", lambda: [row]).columns
+    return any(name_key(column.rpartition(".")[2]) in names for column in columns)

@@ -33,6 +33,9 @@ def match_labels(
     multi_label: bool = False,
 ) -> dict[str, str]:
     """The model's label for each of the data's: from `label_map`, by name, or by position where they are numbers."""
+    if absent := _negations(data_labels, model_labels, label_map or {}, multi_label):
+        rest = [label for label in data_labels if label not in absent]
+        return match_labels(rest, model_labels, label_map, multi_label=multi_label) | absent
     if not multi_label:
         return _match(data_labels, model_labels, label_map or {})
     whole = {label_key(name) for name in (*model_labels, *(label_map or ()))}
@@ -47,6 +50,20 @@ def match_labels(
         label: LABEL_JOINER.join(name for name in model_labels if name in names) or NO_LABELS
         for label, names in chosen.items()
     }
+
+
+def _negations(
+    data_labels: Sequence[str], model_labels: Sequence[str], label_map: Mapping[str, str], multi_label: bool
+) -> dict[str, str]:
+    """`not spam` is the other label of a model that has two, `spam` among them, or none of a multi-label model's."""
+    taken = set(map(label_key, (*model_labels, *label_map)))
+    found = {}
+    for label in data_labels:
+        if label.startswith("not ") and label_key(label) not in taken:
+            others = [name for name in model_labels if label_key(name) != label_key(label[4:])]
+            if len(others) < len(model_labels) and (multi_label or len(others) == 1):
+                found[label] = NO_LABELS if multi_label else others[0]
+    return found
 
 
 def _split(label: str) -> list[str]:

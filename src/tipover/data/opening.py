@@ -3,20 +3,20 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tipover.core.errors import DataError
-from tipover.data.files import data_suffix, open_path, open_stream
+from tipover.data.arrow import read_dataset, read_hub
+from tipover.data.files import data_suffix, open_file
 from tipover.data.folders import read_folder
 from tipover.data.formats import TABLE_SUFFIXES, read_file
 from tipover.data.grid import unique_names
-from tipover.data.huggingface import read_dataset, read_hub
 from tipover.data.names import SPLIT_NOTE
-from tipover.data.objects import read_objects
 from tipover.data.options import DataOptions
-from tipover.data.source import Source, shorten
+from tipover.data.source import Source, from_values, shorten
 
 _HUB_NAME = re.compile(r"\w[\w-]*(/\w[\w.-]*)?")
 
@@ -36,11 +36,14 @@ def _open(source: Any, options: DataOptions) -> Source:
     if "datasets" in libraries and (isinstance(source, Mapping) or hasattr(source, "with_format")):
         return read_dataset("the data set", source, options)
     if "pandas" in libraries and hasattr(source, "columns"):
-        return _open_frame(source)
+        numbered = list(source.columns) == list(range(len(source.columns)))
+        frame = source.set_axis(unique_names("" if numbered else str(name) for name in source.columns), axis=1)
+        rows = partial(frame.itertuples, index=False, name=None)
+        return from_values("the DataFrame", "pandas", lambda: (dict(zip(frame, row, strict=True)) for row in rows()))
     if "polars" in libraries and hasattr(source, "iter_rows"):
-        return read_objects("the DataFrame", "polars", lambda: source.iter_rows(named=True))
+        return from_values("the DataFrame", "polars", lambda: source.iter_rows(named=True))
     if isinstance(source, Iterable) and not isinstance(source, Mapping | bytes | set) and not hasattr(source, "read"):
-        return _open_list(source.tolist() if hasattr(source, "tolist") else list(source))
+        return from_list(source.tolist() if hasattr(source, "tolist") else source, ("text", "label"))
     raise DataError(
         f"A {type(source).__name__} can't be used as data. Pass a path, a DataFrame, a Dataset, "
         "or a list of texts, dicts or (text, label) tuples."
@@ -51,12 +54,14 @@ def _open_name(source: str | os.PathLike[str], options: DataOptions) -> Source:
     if source == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise DataError("Nothing is piped to standard input. Pipe the data in, or name a file.")
-        return read_file(open_stream("standard input", sys.stdin.buffer), options)
+        return read_file(open_file(sys.stdin.buffer), options)
     name = os.fspath(source)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's own raises for an unknown user.
     # Unlike Path's methods, this says no for a name that is too long or holds a NUL.
     if name and os.path.exists(path):  # noqa: PTH110
-        return read_folder(path, options) if path.is_dir() else read_file(open_path(path), options)
+        opened = read_folder(path, options) if path.is_dir() else read_file(open_file(path), options)
+        opened.name = path.resolve().name if path.is_dir() else path.name
+        return opened
     if re.match(r"\w+://", name):
         raise DataError("The data is given as an address. Download the file and name it, or pipe it in and give -.")
     like_a_file = data_suffix(name) in (*TABLE_SUFFIXES, ".txt") or name.endswith((".gz", ".zip"))
@@ -67,20 +72,7 @@ def _open_name(source: str | os.PathLike[str], options: DataOptions) -> Source:
     raise DataError(f"There is no file or folder {shorten(name, 200)!r}. Check the path.")
 
 
-def _open_frame(frame: Any) -> Source:
-    numbered = list(frame.columns) == list(range(len(frame.columns)))
-    columns = unique_names(["" if numbered else str(column) for column in frame.columns])
-
-    def values() -> Iterator[object]:
-        return (dict(zip(columns, row, strict=True)) for row in frame.itertuples(index=False, name=None))
-
-    return read_objects("the DataFrame", "pandas", values)
-
-
-def _open_list(rows: Sequence[object]) -> Source:
-    def values() -> Iterator[object]:
-        for row in rows:
-            is_pair = isinstance(row, list | tuple) and len(row) == 2 and not hasattr(row, "_asdict")
-            yield dict(zip(("text", "label"), row, strict=True)) if is_pair else row  # type: ignore[call-overload]
-
-    return read_objects("the list", "Python values", values)
+def from_list(rows: Iterable[Any], pair: tuple[str, str]) -> Source:
+    """`pair` names the items of a plain tuple of two."""
+    values = [dict(zip(pair, r, strict=True)) if type(r) in (list, tuple) and len(r) == 2 else r for r in rows]
+    return from_values("the list", "Python values", lambda: values)

@@ -38,6 +38,10 @@ class DataOptions:
             raise OptionError("--max-characters must be 1 or more.")
         if self.header is not None and self.header < 0:
             raise OptionError(f"--header can't be {self.header}. Give the header's row from 1, or 0 if there is none.")
+        try:
+            b"\0\0\0\0".decode(self.encoding or "utf-8", "replace")
+        except (LookupError, UnicodeError):
+            raise OptionError(f"There is no encoding {self.encoding!r}. Try utf-8, utf-16 or cp1252.") from None
         if self.no_label and (self.label is not None or self.label_map):
             raise OptionError("--no-label is at odds with --label and --label-map. Leave one of them out.")
         if self.pair_first and self.pair is None:

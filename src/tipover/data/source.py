@@ -1,11 +1,15 @@
 """What every reader gives: named columns and a stream of records that can be started again."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from tipover.core.errors import DataError
+from tipover.data import limits
 
 #: How many records are looked at to choose the columns.
 PREVIEW_ROWS = 1000
-_NAMES_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,57 +20,82 @@ class Broken:
     detail: str = ""
 
 
-Record = Mapping[str, object]
-Records = Callable[[], Iterator[Record | Broken]]
-
-
-class Tally:
-    """Counts the rows that have some oddity, and remembers the first of each kind."""
-
-    def __init__(self) -> None:
-        self._kinds: dict[str, tuple[int, str]] = {}
-
-    def add(self, kind: str, where: str) -> None:
-        count, first = self._kinds.get(kind, (0, where))
-        self._kinds[kind] = (count + 1, first)
-
-    def absorb(self, other: "Tally", file: str) -> None:
-        for kind, (more, where) in other._kinds.items():
-            count, first = self._kinds.get(kind, (0, f"{where} of {file}"))
-            self._kinds[kind] = (count + more, first)
-
-    def clear(self) -> None:
-        self._kinds.clear()
-
-    def lines(self) -> list[str]:
-        return [
-            f"{kind}: {counted(count, 'row')} ({'the first is ' if count > 1 else ''}{first})."
-            for kind, (count, first) in self._kinds.items()
-        ]
+Record = Mapping[str, Any]
 
 
 @dataclass(slots=True)
 class Source:
-    """`kind` describes the format. `notes` say what the reader chose; it adds to `oddities` on each pass.
+    """`kind` describes the format, and `notes` say what the reader chose.
 
     `named` is false where the columns only have numbers. `classes` names the numbers that a column holds.
+    The reader of a tool's export says which columns are its `text`, its `label` and its `bookkeeping`.
     """
 
     name: str
     kind: str
     columns: list[str]
-    records: Records
-    named: bool = True
+    records: Callable[[], Iterator[Record | Broken]]
     notes: list[str] = field(default_factory=list)
-    oddities: Tally = field(default_factory=Tally)
+    named: bool = True
     classes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    text: tuple[str, ...] = ()
+    label: str | None = None
+    bookkeeping: Collection[str] = ()
+
+    def whole_records(self) -> Iterator[Record]:
+        return (record for record in self.records() if not isinstance(record, Broken))
+
+    def preview(self) -> list[Record]:
+        return list(islice(self.whole_records(), PREVIEW_ROWS))
+
+    def mapped(self, change: Callable[[Record], Record | Broken]) -> "Source":
+        return replace(self, records=lambda: (r if isinstance(r, Broken) else change(r) for r in self.records()))
+
+    def noting(self, notes: list[str]) -> "Source":
+        self.notes[:0] = notes
+        return self
+
+
+def from_values(name: str, kind: str, values: Callable[[], Iterable[object]]) -> Source:
+    """Rows that are dicts, tuples or texts. Nested keys become columns such as `fields.summary`."""
+    source = Source(name, kind, [], lambda: map(_record, values()))
+    source.columns = list(dict.fromkeys(column for record in source.preview() for column in record))
+    if len(source.columns) > limits.MAX_COLUMNS:
+        raise DataError(f"{name} has over {limits.MAX_COLUMNS:,} different keys. Keep those that tipover needs.")
+    source.named = not all(map(str.isdecimal, source.columns))
+    return source
+
+
+def _record(value: object) -> Record | Broken:
+    if isinstance(value, list | tuple):
+        value = value._asdict() if hasattr(value, "_asdict") else dict(enumerate(value, 1))
+    if not isinstance(value, Mapping):
+        return value if isinstance(value, Broken) else {"text": value}
+    try:
+        return _flatten(value, "", 1)
+    except RecursionError:
+        return Broken("too_deep", f"it {limits.TOO_DEEP}")
+
+
+def _flatten(value: Mapping[Any, object], prefix: str, depth: int) -> dict[str, object]:
+    if depth > limits.MAX_JSON_DEPTH:
+        raise RecursionError
+    record: dict[str, object] = {}
+    for key, item in value.items():
+        if isinstance(item, dict):
+            record |= _flatten(item, f"{prefix}{key}.", depth + 1)
+            continue
+        if isinstance(item, list):
+            _flatten(dict(enumerate(item)), "", depth + 1)  # Only to check its depth.
+        record[f"{prefix}{key}"] = item
+    return record
 
 
 def shorten(text: str, limit: int = 40) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def listing(names: Iterable[str], limit: int = _NAMES_SHOWN) -> str:
+def listing(names: Iterable[str], limit: int = 12) -> str:
     names = list(names)
     rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(shorten(name) for name in names[:limit]) + rest

@@ -12,9 +12,10 @@ from tipover.core.hashing import stable_hash, stable_random
 from tipover.core.records import Seed, Skipped
 from tipover.data import limits
 from tipover.data.columns import choose_columns
+from tipover.data.exports import read_export
 from tipover.data.opening import open_source
 from tipover.data.options import DataOptions
-from tipover.data.seeds import Content, Extractor, in_order, settle_labels
+from tipover.data.seeds import Extractor, in_order, settle_labels
 from tipover.data.source import Broken, Source, counted, listing, shorten
 
 _UNSEEN = re.compile("[\x01-\x08\x0e-\x1f\x7f-\xa0\u200b\u202f]")
@@ -27,7 +28,11 @@ class Table:
     """
 
     def __init__(self, source: Source, options: DataOptions) -> None:
-        _refuse_without_columns(source)
+        if (first := next(source.records(), None)) is None:
+            raise DataError(f"{source.name} has no rows. Check that it was saved or exported in full.")
+        if not source.columns:
+            problem = first.detail if isinstance(first, Broken) else "its rows are empty"
+            raise DataError(f"{source.name} can't be used: {problem}. Check the file, or give --format.")
         self.name = source.name
         self._source, self._options = source, options
         self._columns = choose_columns(source, options)
@@ -38,7 +43,7 @@ class Table:
         self._sample = survey.sample
         self._label_of = settle_labels(survey.spellings, options.label_map or ())
         self.labels = in_order({label for label in self._label_of.values() if label is not None}, self._extract.classes)
-        lines = [*self._describe_columns(), *self._describe_labels(survey.spellings), *source.oddities.lines()]
+        lines = [*self._describe_columns(), *self._describe_labels(survey.spellings), *survey.remarks()]
         if options.max_characters:
             lines.append(f"Texts are cut to at most {options.max_characters:,} characters.")
         if self._sample is not None:
@@ -82,12 +87,7 @@ class Table:
             roles.append(f"Label: {prefix}{listing(columns.label)}.")
         else:
             roles.append("No label column, so the model's own answers are the labels.")
-        return [
-            f"{source.name}: {counted(self.total, 'row')} ({source.kind}).",
-            " ".join(roles),
-            *source.notes,
-            *columns.notes,
-        ]
+        return [f"{source.name}: {counted(self.total, 'row')} ({source.kind}).", " ".join(roles), *source.notes]
 
     def _describe_labels(self, spellings: Counter[str]) -> list[str]:
         counts: Counter[str | None] = Counter()
@@ -114,34 +114,34 @@ class _Survey:
     def __init__(self, source: Source, extract: Extractor, options: DataOptions) -> None:
         self.total = 0
         self.spellings: Counter[str] = Counter()
+        self._odd_rows: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
         everything = hashlib.sha256()
         # The usable rows with the highest random keys: a larger --limit extends a smaller one's sample.
         drawn: list[tuple[float, int, bytes]] = []
         draw, limit = stable_random(options.seed, "sample").random, options.limit
         unreadable, problem = 0, "every text is empty; choose another column with --text"
-        source.oddities.clear()
         for row, record in enumerate(source.records()):
             self.total += 1
             content = extract(record)
             if isinstance(content, Broken):
                 everything.update(f"{row} {content.reason}\0".encode())
                 where = content.detail if content.detail.startswith("line") else f"row {row}: {content.detail}"
-                source.oddities.add(f"Skipped as {content.reason}", where)
-                if content.reason != "empty" and (unreadable := unreadable + 1) == 1:
+                self._note(f"Skipped as {content.reason}", where)
+                if content.reason not in ("empty", "ignored") and (unreadable := unreadable + 1) == 1:
                     problem = where
                 continue
-            self.spellings[content[1]] += 1
+            text, label, partner = content
+            self.spellings[label] += 1
             if len(self.spellings) > limits.MAX_LABELS:
                 raise DataError(f"{source.name} has over {limits.MAX_LABELS:,} labels. Give --label or --no-label.")
-            if not content[0].isprintable() and _UNSEEN.search(content[0]):
-                source.oddities.add("No-break spaces or unseen characters were kept in the text", f"row {row}")
-            everything.update(encoded := _encode(row, content))
+            if not text.isprintable() and _UNSEEN.search(text):
+                self._note("No-break spaces or unseen characters were kept in the text", f"row {row}")
+            everything.update(encoded := f"{row}\0{text}\0{label}\0{partner or ''}\0".encode())
             if limit is not None and ((key := draw()) > (drawn[0][0] if len(drawn) == limit else -1)):
                 (heapq.heapreplace if len(drawn) == limit else heapq.heappush)(
                     drawn, (key, row, hashlib.sha256(encoded).digest())
                 )
-        if not self.total:
-            raise DataError(f"{source.name} has no rows. Check that it was saved or exported in full.")
         if not self.spellings or unreadable > max(4, self.total / 2):
             raise DataError(f"{'Most' if self.spellings else 'The'} rows of {source.name} can't be used: {problem}.")
         self.sample = None if limit is None or limit >= self.total else {row for _, row, _ in drawn}
@@ -149,20 +149,15 @@ class _Survey:
             everything = hashlib.sha256(b"".join(digest for _, _, digest in sorted(drawn, key=lambda entry: entry[1])))
         self.fingerprint = everything.hexdigest()[:16]
 
+    def remarks(self) -> Iterator[str]:
+        for kind, count in self._odd_rows.items():
+            yield f"{kind}: {counted(count, 'row')} ({'the first is ' * (count > 1)}{self._first[kind]})."
 
-def _encode(row: int, content: Content) -> bytes:
-    return f"{row}\0{content[0]}\0{content[1]}\0{content[2] or ''}\0".encode()
-
-
-def _refuse_without_columns(source: Source) -> None:
-    first = next(source.records(), None)
-    if first is None:
-        raise DataError(f"{source.name} has no rows. Check that it was saved or exported in full.")
-    if not source.columns:
-        problem = first.detail if isinstance(first, Broken) else "they are empty"
-        raise DataError(f"The rows of {source.name} can't be used: {problem}. Check the file, or give --format.")
+    def _note(self, kind: str, where: str) -> None:
+        self._odd_rows[kind] += 1
+        self._first.setdefault(kind, where)
 
 
 def read_data(source: object, options: DataOptions) -> Table:
     """From a path, "-", a hub name, a DataFrame, a Dataset, or a list of texts, dicts or (text, label) tuples."""
-    return Table(open_source(source, options), options)
+    return Table(read_export(open_source(source, options)), options)
