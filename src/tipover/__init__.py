@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tipover.core.edits import Edit as Edit
     from tipover.core.errors import TipoverError as TipoverError
     from tipover.core.errors import TooLittleEvidence as TooLittleEvidence
+    from tipover.core.errors import WaitingForReplies as WaitingForReplies
     from tipover.core.expectations import Expectation as Expectation
     from tipover.core.expectations import becomes as becomes
     from tipover.core.expectations import different as different
@@ -64,6 +65,7 @@ _HOMES = {
     "Target": "core.protocols",
     "TipoverError": "core.errors",
     "TooLittleEvidence": "core.errors",
+    "WaitingForReplies": "core.errors",
     "becomes": "core.expectations",
     "calibrate": "features.study.calibrate",
     "compare": "features.guard.compare",

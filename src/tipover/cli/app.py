@@ -18,7 +18,7 @@ from tipover.cli.study import calibrate, stats, study
 from tipover.cli.suites import replay, suite
 from tipover.cli.train import train
 from tipover.cli.verify import verify
-from tipover.core.errors import TipoverError
+from tipover.core.errors import TipoverError, WaitingForReplies
 
 app = typer.Typer(
     cls=Group, rich_markup_mode=None, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -75,6 +75,11 @@ def run(arguments: list[str] | None, interrupted: Callable[[], bool] = lambda: F
     except Exception as error:
         if interrupted():
             raise
+        if isinstance(error, WaitingForReplies):
+            from tipover.report.console import out, printable
+
+            out.print(printable(str(error)), soft_wrap=True)
+            return 3
         if isinstance(error, TipoverError | OSError):
             return _fail(str(error))
         import traceback

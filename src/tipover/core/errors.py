@@ -1,5 +1,7 @@
 """Errors that a user can mend. Each message names the cause and the remedy in a line or two."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 
@@ -37,6 +39,15 @@ class TooLittleEvidence(RunError):
 
 class OutOfTimeError(TooLittleEvidence):
     """--max-minutes ran out before anything was tested. The same command goes on from there."""
+
+
+class WaitingForReplies(TipoverError):
+    """A batch LLM's `files` of requests each wait for the file of replies that they map to. The exit status is 3."""
+
+    def __init__(self, files: Mapping[Path, Path]) -> None:
+        steps = "".join(f"\n  {requests} → {replies}" for requests, replies in files.items())
+        super().__init__(f"Have the LLM answer these requests, save its replies as shown, then run this again:{steps}")
+        self.files = dict(files)
 
 
 def first_line(error: BaseException, limit: int = 200) -> str:

@@ -26,6 +26,8 @@ class Language:
     function_words: frozenset[str] = frozenset()
     #: The commonest function words, which say nothing by themselves.
     fillers: frozenset[str] = frozenset()
+    first_person: frozenset[str] = frozenset()
+    second_person: frozenset[str] = frozenset()
     #: If so, a capital does not show a name.
     nouns_have_capitals: bool = False
 
@@ -61,6 +63,9 @@ class Language:
     def parts_of_speech(self, sentence: str) -> Mapping[Word, str]:
         """Universal Dependencies tags. Empty if it has no tagger."""
         return {}
+
+    def is_question(self, text: str) -> bool:
+        return bool(regex.search(r"[?？؟¿]", text))
 
     def is_message(self, text: str) -> bool:
         """Whether it reads as written to someone, like a ticket or an issue."""

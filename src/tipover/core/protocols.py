@@ -61,6 +61,12 @@ class Target:
         """The same stream for the same run seed, row and purpose, whatever else is scanned."""
         return stable_random(self.run_seed, self.seed.row, *purpose)
 
+    def strongest_word_lost(self, edits: Sequence[Edit]) -> str:
+        """Of the words that the edits take out and don't put back, the one that the model leans on most."""
+        written = {word.text.casefold() for edit in edits for word in self.pack.words(edit.replacement)}
+        edited = (word.text for word in self.words if any(word.touches((edit.start, edit.end)) for edit in edits))
+        return next((word for word in edited if word.casefold() not in written | self.pack.function_words), "")
+
     def allows(self, edits: Sequence[Edit]) -> bool:
         seen = any(edit.start <= self.visible for edit in edits)
         return seen and not any(edit.touches(span) for edit in edits for span in self.protected)
@@ -82,6 +88,10 @@ class Move:
 
 #: The problem of an operator that can't edit most of a text. Its few variants don't count as a test of that seed.
 OUT_OF_REACH = "out_of_reach"
+#: The problem of an operator, or the score of a check, whose LLM has not replied yet. The seed is searched again later.
+WAITING = "waiting"
+#: The problem of an operator that makes no moves, since its LLM failed on cases with known answers.
+UNFIT_LLM = "unfit_llm"
 
 
 @dataclass(slots=True)
@@ -117,9 +127,20 @@ class Operator(ABC):
     needs_judges: bool = False
     needs_triggers: bool = False
     uses_llm: bool = False
+    #: Whether each move is a whole rewrite. The search then cuts a flip down to some of its edits, and may `refine`.
+    rewrites: bool = False
+    #: Whether its replies may come in a later sitting. It then runs last, so that no other work is done twice.
+    may_wait: bool = False
 
-    def prepare(self) -> None:  # noqa: B027
-        """Called before the first query if it is chosen, so that it can say at once what it lacks."""
+    def prepare(self, *, by_name: bool) -> None:  # noqa: B027
+        """Called before the first query if it is chosen, so that it can say at once what it lacks.
+
+        It was chosen `by_name`, or else as one of a set.
+        """
+
+    def refine(self, targets: Sequence[Target], closest: Sequence[Sequence[Move]]) -> list[Proposal]:
+        """A second round for targets that held, given each one's moves that came `closest` to flipping it."""
+        return [Proposal() for _ in targets]
 
     @abstractmethod
     def propose(self, targets: Sequence[Target]) -> list[Proposal]:

@@ -48,6 +48,8 @@ class Driver:
         self._priming, self._announce = Priming(executor, store, progress, self._deadline), announce
         self._failed, self._useful = store.count(Rows.BROKEN), store.operators_with_variants()
         self._unusable: Counter[str] = Counter()
+        #: What an LLM has still to answer, by id.
+        self.requests: dict[str, object] = {}
 
     def run(self, matcher: LabelMatcher) -> bool:
         """Whether it got to the end in time.
@@ -107,7 +109,9 @@ class Driver:
         with self._progress(", ".join(operator.name for operator in self._plan.passes[passes]), total) as advance:
             for cases, chunk in self._executor.map("search", self._batches(passes, erred=erred), primer):
                 total -= len(cases)
-                self._require_replies(chunk, _MOST_UNUSABLE_REPLIES if total else 1)
+                self.requests |= chunk.requests
+                if not self.requests:
+                    self._require_replies(chunk, _MOST_UNUSABLE_REPLIES if total else 1)
                 self._save(chunk, read_steadiness(self._store))
                 if not self._failed and (first := next((case for case in chunk.cases if case.reported), None)):
                     self._announce(first)

@@ -36,11 +36,17 @@ class Plan:
     budget: int | None
     failures_per_seed: int | None
     run_seed: int
+    take_requests: Callable[[], Mapping[str, object]] = dict
 
     @property
     def passes(self) -> list[list[Operator]]:
-        """Each goes through all seeds before the next starts: operators that lead, other cheap ones, costly ones."""
-        turns = [(operator.costly, operator.costly or not operator.leads) for operator in self.operators]
+        """Each goes through all seeds before the next starts: operators that lead, other cheap ones, costly ones.
+
+        Those that may wait for replies come last.
+        """
+        turns = [
+            (operator.may_wait, operator.costly, operator.costly or not operator.leads) for operator in self.operators
+        ]
         pairs = list(zip(self.operators, turns, strict=True))
         return [[operator for operator, own in pairs if own == turn] for turn in sorted(set(turns))]
 

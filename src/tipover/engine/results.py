@@ -1,6 +1,7 @@
 """What the worker is given and gives back: plain records, so that it can run anywhere."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -91,9 +92,13 @@ class Primer:
 
 @dataclass(slots=True)
 class Chunk:
-    """`repeats` counts the queries that asked flips again. They may have shown that the model is `noisy`."""
+    """`repeats` counts the queries that asked flips again. They may have shown that the model is `noisy`.
+
+    `requests` are those that an LLM has still to answer, by id. The cases that need them have not had their pass.
+    """
 
     cases: list[Case]
     spent: list[Spent] = field(default_factory=list)
     repeats: int = 0
     noisy: bool = False
+    requests: Mapping[str, object] = field(default_factory=dict)

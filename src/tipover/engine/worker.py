@@ -10,7 +10,7 @@ from math import inf
 from tipover.core.errors import TipoverError, first_line
 from tipover.core.events import log
 from tipover.core.expectations import same
-from tipover.core.protocols import Operator, Proposal, Question, Target
+from tipover.core.protocols import WAITING, Operator, Proposal, Question, Target
 from tipover.core.records import Attribution, Trigger
 from tipover.engine.plan import Plan
 from tipover.engine.ranking import choose_reported
@@ -18,6 +18,7 @@ from tipover.engine.results import Case, Chunk, Primer, Spent, Tally
 from tipover.engine.search.glancing import GlancingSearch, glance_prices
 from tipover.engine.search.lockstep import run_in_lockstep
 from tipover.engine.search.repeating import Noise, Repeater
+from tipover.engine.search.rewriting import RewritingSearch
 from tipover.engine.search.search import Search
 from tipover.runtime.clock import Stopwatch
 
@@ -53,7 +54,8 @@ class Worker:
             lambda part: self._search(part, primer.triggers), [c for c in answered if not c.skipped], "search_error"
         )
         skipped = [case for case in answered if case.skipped]
-        return Chunk([*skipped, *searched.cases], chunk.spent + searched.spent, searched.repeats, self._noise.noisy)
+        spent, requests = chunk.spent + searched.spent, self.plan.take_requests()
+        return Chunk([*skipped, *searched.cases], spent, searched.repeats, self._noise.noisy, requests)
 
     def explain(self, cases: Sequence[Case]) -> Chunk:
         return self._apart_on_error(self._explain, cases, "search_error")
@@ -117,7 +119,7 @@ class Worker:
         ahead = [operator for group in plan.passes[done:] for operator in group]
         seeds = [case.seed for case in chunk.cases]
         budgets = {seed.row: budget for seed, budget in zip(seeds, plan.budgets(seeds), strict=True)}
-        starved = set()
+        starved, unsearched = set(), list(map(_working_copy, chunk.cases))
         for i, operator in enumerate(plan.passes[done]):
             pairs = [(c, t) for c, t in zip(chunk.cases, targets, strict=True) if plan.suits(operator, c.language)]
             if pairs:
@@ -132,6 +134,11 @@ class Worker:
             case.reported = choose_reported(case, plan.failures_per_seed, first)
             out_of_queries = case.seed.row in starved or case.stop == "budget"
             case.stop = "found" if case.reported else "budget" if out_of_queries else "exhausted"
+        for i, (case, before) in enumerate(zip(chunk.cases, unsearched, strict=True)):
+            if any(tally.problems[WAITING] for tally in case.tallies):
+                # Its pass is made again when the replies are there.
+                chunk.cases[i] = before
+                chunk.repeats += case.queries - before.queries
 
     def _target(self, case: Case, triggers: tuple[Trigger, ...]) -> Target:
         protected = self.plan.protected_spans(case.seed.text)
@@ -198,7 +205,7 @@ class Worker:
         # A steady model's exact answer, which comes in another batch, is the repeat.
         repeated = confirm and not (self._noise.drifts or self._noise.noisy)
         relation = self.plan.relations[operator.name]
-        kind: Callable[..., Search] = Search
+        kind: Callable[..., Search] = RewritingSearch if operator.rewrites else Search
         # Attributions speak of the seed's own answer, so they can lead only a search that would keep it.
         if price and case.attribution and relation.expect == same and inf not in (allowance, wanted):
             kind = partial(GlancingSearch, price=price, attribution=case.attribution)
@@ -233,9 +240,8 @@ def _timed(chunk: Chunk, step: str) -> Iterator[Spent]:
 
 def _tallies(search: Search, proposal: Proposal) -> list[Tally]:
     name = search.operator.name
-    tallies = {
-        "": Tally(name, problems=proposal.problems + (search.repeater.problems if search.repeater else Counter()))
-    }
+    problems = proposal.problems + search.problems + (search.repeater.problems if search.repeater else Counter())
+    tallies = {"": Tally(name, problems=problems)}
     for choice in search.answers:
         target = search.moves[choice[0]].target
         tally = tallies.setdefault(target, Tally(name, target))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite, isnan, nan
 
+from tipover.core.protocols import WAITING
 from tipover.core.records import Judgement, Variant
 from tipover.core.rules import Rule, Stage
 
@@ -52,6 +53,8 @@ class Gate:
                     else:
                         due.append(i)
             for i, found in zip(due, stage.check.score([variants[i] for i in due]) if due else [], strict=True):
+                if WAITING in found:
+                    reasons[i] = WAITING
                 scores[i] |= {name: float(value) for name, value in found.items() if isfinite(value)}
                 objections = (limit.objection(scores[i]) for limit in stage.limits)
                 reasons[i] = reasons[i] or next(filter(None, objections), "")

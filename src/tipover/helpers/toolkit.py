@@ -8,6 +8,7 @@ from tipover.core.language import UNDETERMINED, Language
 from tipover.helpers.llm.load import load_llm
 from tipover.helpers.llm.options import LlmOptions
 from tipover.helpers.llm.protocol import Llm
+from tipover.helpers.llm.schemas import Json
 from tipover.helpers.options import HelperOptions
 from tipover.helpers.witness import Witness
 from tipover.lang.detect import detect_language
@@ -63,6 +64,10 @@ class Toolkit:
     @cached_property
     def llm(self) -> Llm:
         return load_llm(self.llm_options, device=self.device, fast=self._fast_llm)
+
+    def take_requests(self) -> dict[str, Json]:
+        """What the LLM waits for, if it was ever needed."""
+        return self.llm.take_requests() if "llm" in vars(self) else {}
 
     @cached_property
     def entailment(self) -> "Entailment":

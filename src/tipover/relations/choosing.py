@@ -38,7 +38,7 @@ def choose_operators(choices: Sequence[object], preset: Preset, toolkit: Toolkit
     if twice := {name for name in names if names.count(name) > 1}:
         raise OptionError(f"Two operators are called {min(twice)}. Give each its own name.")
     for operator in chosen:
-        operator.prepare()
+        operator.prepare(by_name=operator.name in choices or operator not in known)
     return chosen
 
 

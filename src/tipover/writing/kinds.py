@@ -137,6 +137,7 @@ SHORTCUTS = Kind("a run's shortcuts", _json_list("cue", "label", "effect", "cont
 STUDY_PAGE = Kind("a study's report", _page("Study of [^<]* · tipover"))
 RUN_PAGE = Kind("a run's report", _page("[^<]* on [^<]* · tipover"))
 VERIFIED = Kind("the gate's judgements", _json_lines("original", "variant", "passed", "scores", "reason"))
+REQUESTS = Kind("requests to an LLM", _json_lines("custom_id", "method", "url", "body"))
 
 SUITE = Kind("a suite", _is_suite)
 BASELINE = Kind("a baseline", _json("format_version", "known_failures"))

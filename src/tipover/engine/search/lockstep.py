@@ -2,11 +2,12 @@
 
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal, get_args
 
 from tipover.core.answers import ask
 from tipover.core.classifier import Classifier
-from tipover.core.protocols import Target
+from tipover.core.protocols import Move, Operator, Target
 from tipover.core.records import Answer, ModelInput, Variant
 from tipover.gate.gate import Gate
 
@@ -30,11 +31,22 @@ class Verify:
     variants: list[Variant]
 
 
-Steps = Generator[Ask | Verify, list[Any], None]
+@dataclass(frozen=True, slots=True)
+class Refine:
+    """Answered with the operator's second Proposal for the target."""
+
+    operator: Operator
+    target: Target
+    closest: list[Move]
+
+
+Request = Ask | Verify | Refine
+Steps = Generator[Request, list[Any], None]
 
 
 def run_in_lockstep(searches: Iterable[Steps], classifier: Classifier, gate: Gate) -> None:
-    waiting: dict[Steps, Ask | Verify] = {}
+    """The searches are all of one operator."""
+    waiting: dict[Steps, Request] = {}
 
     def advance(search: Steps, replies: Any) -> None:
         try:
@@ -50,20 +62,27 @@ def run_in_lockstep(searches: Iterable[Steps], classifier: Classifier, gate: Gat
         batch = [(search, request) for search, request in waiting.items() if _kind(request) == kind]
         replies = iter(_serve([request for _, request in batch], classifier, gate))
         for search, request in batch:
-            items = request.inputs if isinstance(request, Ask) else request.variants
-            advance(search, [next(replies) for _ in items])
+            advance(search, list(islice(replies, _size(request))))
 
 
-def _kind(request: Ask | Verify) -> int:
+def _size(request: Request) -> int:
+    if isinstance(request, Refine):
+        return 1
+    return len(request.inputs if isinstance(request, Ask) else request.variants)
+
+
+def _kind(request: Request) -> int:
     manners = get_args(Manner)
-    return manners.index(request.manner) if isinstance(request, Ask) else len(manners)
+    return manners.index(request.manner) if isinstance(request, Ask) else len(manners) + isinstance(request, Verify)
 
 
-def _serve(requests: list[Ask | Verify], classifier: Classifier, gate: Gate) -> list[Any]:
+def _serve(requests: list[Request], classifier: Classifier, gate: Gate) -> list[Any]:
     if asks := [request for request in requests if isinstance(request, Ask)]:
         jobs, manner = [(request.target, text) for request in asks for text in request.inputs], asks[0].manner
         batches = [[job] for job in jobs] if manner == "alone" else [jobs]
         return [answer for batch in batches for answer in _answer(classifier, batch, exact=manner != "screened")]
+    if refines := [request for request in requests if isinstance(request, Refine)]:
+        return refines[0].operator.refine([own.target for own in refines], [own.closest for own in refines])
     return gate.judge([variant for request in requests if isinstance(request, Verify) for variant in request.variants])
 
 

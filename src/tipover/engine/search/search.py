@@ -1,5 +1,6 @@
 """The search of one seed with one operator: try single moves, combine the best, shrink, confirm, verify."""
 
+from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -18,6 +19,7 @@ from tipover.engine.search.repeating import Repeater
 
 #: Sorted indices of the moves that make one variant.
 Choice = tuple[int, ...]
+Asking = Generator[Ask, list[Any], None]
 
 _SHARE_FOR_SINGLE_MOVES = 0.65
 _KEPT_TO_CONFIRM = 2
@@ -31,7 +33,7 @@ _MOST_MISSES = 12
 _OWED_BY_A_QUERY, _MOST_OWED = 1 / 72, 0.5
 _FAR_FROM_FLIPPING = 2.0
 #: No text should crash a model, whatever it means, so the gate is not asked.
-_CRASH = Judgement(True, {}, credibility=1.0)
+CRASH = Judgement(True, {}, credibility=1.0)
 
 
 class Search:
@@ -56,10 +58,12 @@ class Search:
     ) -> None:
         self.target, self.operator, self.repeater = target, operator, repeater
         self._relation, self._expect, self._before = relation, relation.expect, before
-        self.moves = _usable(target, moves)
+        self.moves = usable_moves(target, moves)
         self.answers: dict[Choice, Answer] = {}
         self.flips: list[Trial] = []
         self.queries = 0
+        #: Beyond those of its first proposal.
+        self.problems: Counter[str] = Counter()
         self._margin, self._allowance, self._wanted, self._confirm = before.margin, allowance, wanted, confirm
         self._judgements: dict[Choice, Judgement] = {}
         self._examined: set[Choice] = set()
@@ -103,7 +107,7 @@ class Search:
             gained = self._lowest_margin() < before * (1 - _PROGRESS) or len(self._examined) > examined
             idle_waves = 0 if gained else idle_waves + 1
 
-    def _ask_original(self) -> Steps:
+    def _ask_original(self) -> Asking:
         """A stored answer has its label and that label's margin. Another expectation may need every probability."""
         if self._expect != same and self.moves and self._room >= 2:
             [fresh] = yield Ask(self.target, [self.target.seed.model_input()], "exact")
@@ -197,11 +201,11 @@ class Search:
                 break
         return sorted(guesses, key=guesses.__getitem__)[:_WAVE]
 
-    def _screen(self, choices: list[Choice]) -> Steps:
+    def _screen(self, choices: list[Choice]) -> Asking:
         choices = [choice for choice in choices if choice not in self.answers]
         yield from self._ask(choices[: int(max(0, min(len(choices), self._room)))], exact=False)
 
-    def _ask(self, choices: list[Choice], *, exact: bool) -> Steps:
+    def _ask(self, choices: list[Choice], *, exact: bool) -> Asking:
         if choices:
             answers = yield Ask(self.target, list(map(self._input, choices)), "exact" if exact else "screened")
             self.answers.update(zip(choices, answers, strict=True))
@@ -213,30 +217,39 @@ class Search:
         if any(map(self._is_open_flip, smaller)):
             return
         self._examined.add(choice)
-        if self._confirm:
-            if self.queries >= self._allowance:
-                return
-            yield from self._ask([choice], exact=True)
-            if not self.is_flip(choice):
-                return
-        if self.repeater:
-            own = yield from self.repeater.confirm(self._input(choice), self._before, self.answers[choice])
-            self.answers[choice] = own or self._before
-            if own is None:
-                self._unsure.add(choice)
-                return
-        judgement = _CRASH if self.answers[choice].error else (yield from self._verify(choice))
-        moves = [self.moves[i] for i in choice]
-        words = tuple(move.word for move in moves if move.word)
-        edits, answer = self._edits(choice), self.answers[choice]
-        made = (self.operator.name, self._relation.name, edits, words, moves[0].target)
-        self.flips.append(Trial(self.target.seed.row, *made, answer, judgement, str(self._expect)))
+        if not (yield from self._is_real(choice)):
+            return
+        judgement = CRASH if self.answers[choice].error else (yield from self._verify(choice))
+        self._record(choice, judgement)
+        edits = self._edits(choice)
         if is_convincing(self.flips[-1]) and self._wanted != inf:
             # Another synonym or slip in the same place is the same bug.
             self._barred |= {i for i, move in enumerate(self.moves) if not are_apart((*move.edits, *edits))}
         elif judgement.passed and self._wanted != inf:
             # It counts, but a better one may be found without its weakest move.
             self._barred.add(min(choice, key=lambda i: self._judgements[i,].credibility))
+
+    def _is_real(self, choice: Choice) -> Generator[Ask, list[Any], bool]:
+        """Whether the flip holds at full precision, and repeats."""
+        if self._confirm:
+            if self.queries >= self._allowance:
+                return False
+            yield from self._ask([choice], exact=True)
+            if not self.is_flip(choice):
+                return False
+        if self.repeater:
+            own = yield from self.repeater.confirm(self._input(choice), self._before, self.answers[choice])
+            self.answers[choice] = own or self._before
+            if own is None:
+                self._unsure.add(choice)
+                return False
+        return True
+
+    def _record(self, choice: Choice, judgement: Judgement) -> None:
+        moves = [self.moves[i] for i in choice]
+        words = tuple(move.word for move in moves if move.word)
+        made = (self.operator.name, self._relation.name, self._edits(choice), words, moves[0].target)
+        self.flips.append(Trial(self.target.seed.row, *made, self.answers[choice], judgement, str(self._expect)))
 
     def _verify(self, choice: Choice) -> Generator[Verify, list[Any], Judgement]:
         """Each move must pass alone, which also shows which one to leave out from now on."""
@@ -272,7 +285,7 @@ def variant_of(target: Target, moves: Sequence[Move], relation: Relation) -> Var
     )
 
 
-def _usable(target: Target, moves: Sequence[Move]) -> list[Move]:
+def usable_moves(target: Target, moves: Sequence[Move]) -> list[Move]:
     """Moves that are allowed, leave some text, and differ from the original and from each other."""
     usable, seen = [], {hash(target.text)}
     for move in moves:

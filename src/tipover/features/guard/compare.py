@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tipover.core.classifier import Classifier
-from tipover.core.errors import DataError, TooLittleEvidence
+from tipover.core.errors import DataError, TooLittleEvidence, WaitingForReplies
 from tipover.core.events import log
 from tipover.core.expectations import read_expectation
 from tipover.core.options import build, refuse_unknown
@@ -72,10 +72,14 @@ def compare(
         # Both at once, so that a wrong name for the second is not told after a scan of the first.
         classifiers = [load_classifier(model, build(ModelOptions, options)) for model in (old, new)]
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out).expanduser()
-        sides = [
-            _scan_side(name, classifier, table, Run(folder / name), own, progress)
-            for (name, own), classifier in zip(settings.items(), classifiers, strict=True)
-        ]
+        sides, awaited = [], dict[Path, Path]()
+        for (name, own), classifier in zip(settings.items(), classifiers, strict=True):
+            try:
+                sides.append(_scan_side(name, classifier, table, Run(folder / name), own, progress))
+            except WaitingForReplies as waiting:
+                awaited |= waiting.files
+        if awaited:
+            raise WaitingForReplies(awaited)
         comparison = _compare(sides[0], sides[1], reading.seed)
         text = json.dumps(comparison.as_json(), indent=2, ensure_ascii=False, allow_nan=False)
         write_whole(folder / "comparison.json", [text, "\n"])

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from tipover.core.protocols import UNFIT_LLM
 from tipover.engine.results import DID_NOT_REPEAT, UNDECIDED
 from tipover.features.scan.census import Census
 from tipover.features.scan.evidence import is_constant
@@ -43,11 +44,13 @@ def notices(summary: dict[str, Any], census: Census, about: dict[str, Any]) -> l
 def _gaps(summary: dict[str, Any]) -> list[str]:
     skipped, crashes = summary["skipped"], summary["no_answer"]["seeds_failed"]
     thin, unanswered = skipped.get("hardly_tested", 0), skipped.get("model_error", 0)
+    unfit = [name for name, own in summary["operators"].items() if UNFIT_LLM in own["problems"]]
     gaps = {
         _cut_short(summary): not summary["complete"],
         f"Rows that were hardly tested, and so are no seeds and not in the rate: {thin}.": thin,
         f"Seeds with an edit on which the model crashed or gave NaN: {crashes}. They count as broken.": crashes,
         f"Rows to which the model gave no answer even unedited: {unanswered}. They count as wrong.": unanswered,
+        f"Not tested, since the LLM failed on cases with known answers: {', '.join(unfit)}.": unfit,
         f"Failures of trusted operators, which the gate did not verify: {summary['trusted']}.": summary["trusted"],
     }
     return [*(gap for gap, holds in gaps.items() if holds), *_noise(summary)]

@@ -66,7 +66,7 @@ def make_plan(model: object, options: Mapping[str, object], toolkit: Toolkit, ru
     if not chosen:
         raise OptionError("--operator names no operator that is on. Name one, or leave it out.")
     if toolkit.llm_is_named and not any(operator.uses_llm for operator in chosen):
-        log.warning("--llm is not used: add --operator llm-ablate or --operator llm-inject.")
+        log.warning("--llm is not used: add --operator paraphrase, llm-ablate or llm-inject.")
     gate = make_gate(options, toolkit, chosen.values())
     classifier = load_classifier(model, build(ModelOptions, options))
     explainer.require(classifier)
@@ -85,6 +85,7 @@ def make_plan(model: object, options: Mapping[str, object], toolkit: Toolkit, ru
         budget=search.budget or (DEFAULT_BUDGET if preset.searches else None),
         failures_per_seed=FAILURES_PER_SEED if preset.searches else None,
         run_seed=run_seed,
+        take_requests=toolkit.take_requests,
     )
 
 

@@ -23,10 +23,12 @@ from tipover.features.scan.executing import open_executor
 from tipover.features.scan.labelling import Labelling
 from tipover.features.scan.options import SCAN_OPTIONS, LimitOptions
 from tipover.features.scan.planning import make_plan, make_toolkit, missing_helpers
+from tipover.features.scan.requesting import hand_over
 from tipover.features.scan.resuming import begin_or_resume
 from tipover.features.scan.run import Run, write_outputs
 from tipover.features.scan.terminal import show_failure
 from tipover.features.shortcuts.step import analyse, search_minutes
+from tipover.helpers.llm.batch import BatchFolder
 from tipover.report.aborting import aborted_markdown, no_verdict_on_error
 from tipover.report.console import err, progress_bar
 from tipover.writing import kinds
@@ -76,6 +78,8 @@ def search_rows(model: object, data: object, folder: Path, options: Mapping[str,
         )
         try:
             finished = driver.run(Labelling(table, plan.classifier, reading, store))
+            if driver.requests:
+                raise hand_over(driver.requests, BatchFolder(str(toolkit.llm_options.llm_url)))
             if store.count(Rows.SEARCHED):
                 analyse(store, plan, toolkit, options, progress, finished=finished)
         except (TipoverError, KeyboardInterrupt) as error:

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from tipover.core.errors import OutOfTimeError, RunError, TipoverError
+from tipover.core.errors import OutOfTimeError, RunError, TipoverError, WaitingForReplies
 from tipover.core.events import log
 from tipover.core.options import build, option_names, refuse_unknown
 from tipover.engine.ray.options import RayOptions
@@ -82,6 +82,7 @@ class _Runner:
         self._scans: list[Measured] = []
         self._trainings: dict[tuple[str, str], dict[str, Any]] = {}
         self._errors: list[str] = []
+        self._awaited: dict[Path, Path] = {}
 
     def run(self, jobs: Sequence[Checked]) -> dict[str, Any]:
         for checked in jobs:
@@ -92,6 +93,8 @@ class _Runner:
         summary = write_study(self._folder, self._scans, self._trainings, missing) if self._scans else {}
         if self._errors:
             raise RunError(f"{self._errors[0]}\n{missing[0]}")
+        if self._awaited:
+            raise WaitingForReplies(self._awaited)
         return summary
 
     def _run_job(self, checked: Checked) -> None:
@@ -120,6 +123,8 @@ class _Runner:
                     self._scan(checked, name, model, data)
                 except OutOfTimeError:
                     return
+                except WaitingForReplies as waiting:
+                    self._awaited |= waiting.files
                 except TipoverError as error:
                     self._fail(f"Scanning {title} with {name}", error)
 

@@ -169,10 +169,8 @@ class OpenAi(ChatApi):
         return served
 
     def _body(self, chat: Chat, temperature: float, limit: int) -> Json:
-        # Ollama and llama.cpp ignore a schema that is nested in any other way.
-        named = {"name": chat.schema_name, "strict": True, "schema": chat.schema}
         return {
-            "response_format": None if chat.schema is None else {"type": "json_schema", "json_schema": named},
+            "response_format": response_format(chat),
             "temperature": temperature,
             "top_p": 1.0,
             "seed": chat.seed,
@@ -182,6 +180,12 @@ class OpenAi(ChatApi):
 
     def _message(self, answer: Json) -> tuple[Any, Any]:
         return answer["choices"][0]["message"], answer["choices"][0].get("finish_reason")
+
+
+def response_format(chat: Chat) -> Json | None:
+    """Ollama and llama.cpp ignore a schema that is nested in any other way."""
+    named = {"name": chat.schema_name, "strict": True, "schema": chat.schema}
+    return None if chat.schema is None else {"type": "json_schema", "json_schema": named}
 
 
 def is_too_long(error: BadStatus) -> bool:

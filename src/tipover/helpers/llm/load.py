@@ -9,6 +9,12 @@ PAPER_TEMPERATURE = 1.0
 
 def load_llm(options: LlmOptions, *, device: str, fast: bool) -> Llm:
     """Called before the run starts, so that a wrong name costs nothing."""
+    if options.server == "batch":
+        from tipover.helpers.llm.batch import BatchFolder, BatchLlm
+
+        return BatchLlm(
+            options.llm.partition(":")[2].strip(), BatchFolder(str(options.llm_url)), options.llm_temperature
+        )
     cache = ReplyCache(cache_folder(options.llm_cache))
     if options.server is None:
         from tipover.helpers.llm.local import LocalLlm

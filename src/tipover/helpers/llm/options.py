@@ -13,11 +13,14 @@ NO_CACHE = "off"
 class LlmOptions:
     llm: str = option(
         "HuggingFaceTB/SmolLM2-360M-Instruct",
-        "A hub name or folder, run in-process; or ollama:NAME; or openai:NAME with --llm-url.",
+        "A hub name or folder, run in-process; or ollama:NAME; or openai:NAME or batch:NAME with --llm-url.",
         metavar="NAME",
     )
     llm_url: str | None = option(
-        None, f"The LLM server's address. Its key is read from {KEY_VARIABLE}.", metavar="URL", resumable=True
+        None,
+        f"The LLM server's address, or a batch LLM's folder. A key is read from {KEY_VARIABLE}.",
+        metavar="URL",
+        resumable=True,
     )
     llm_temperature: float | None = option(
         None, "Sampling temperature. Default: 0 in-process, 1 on a server.", metavar="T"
@@ -37,7 +40,11 @@ class LlmOptions:
         # Options are stored with the run, so neither message repeats an address that may hold a secret.
         if "://" in self.llm:
             raise OptionError("--llm takes a model's name, such as openai:NAME. Give the address with --llm-url.")
-        if set(self.llm_url or "") & set("@?#"):
+        if self.server == "batch" and (not self.llm_url or "://" in self.llm_url):
+            raise OptionError(
+                f"--llm {self.llm} needs a folder for its requests and replies. Give it as --llm-url DIR."
+            )
+        if self.server != "batch" and set(self.llm_url or "") & set("@?#"):
             raise OptionError(f"--llm-url must hold no user, password or query. Put the key in {KEY_VARIABLE}.")
         if self.server is not None and not self.llm.partition(":")[2].strip():
             raise OptionError(f"--llm {self.llm} names no model. Write {self.server}:NAME.")
@@ -54,4 +61,4 @@ class LlmOptions:
     def server(self) -> str | None:
         """The kind of server, or None for a model that runs in-process."""
         kind, colon, _ = self.llm.partition(":")
-        return kind if colon and kind in ("ollama", "openai") else None
+        return kind if colon and kind in ("ollama", "openai", "batch") else None

@@ -45,6 +45,17 @@ class Completion:
     too_long: bool = False
     #: The server's account of why there is no text.
     error: str = ""
+    #: The reply will come in a later sitting.
+    pending: bool = False
+
+    @property
+    def fault(self) -> str:
+        """Why it is of no use. This never quotes the text, which may hold anything that the server was sent."""
+        if self.error:
+            return f"The server said: {self.error}."
+        if self.cut_off:
+            return "It ran out of tokens."
+        return "It was not the JSON that was asked for." if self.text.strip() else "It was empty."
 
 
 #: Chats of which each may depend on the completions before it: `completion = yield chat`.
@@ -58,6 +69,11 @@ class Llm(ABC):
     `remember`, under its `method` (the prompts, and all else that is the same for each question) and the question.
     Methods, questions and answers are JSON values.
     """
+
+    #: Whether a completion may be `pending`.
+    may_wait = False
+    #: Whether a caller may put several texts into one chat.
+    shares_calls = True
 
     def __init__(
         self,
@@ -77,6 +93,10 @@ class Llm(ABC):
     def converse(self, dialogues: Sequence[Dialogue[Result]]) -> list[Result]:
         """Each dialogue's result, in order. It takes as many batches as the longest dialogue has chats."""
         return in_rounds(dialogues, self.complete)
+
+    def take_requests(self) -> dict[str, Json]:
+        """By id, what its pending completions wait for. Each is given once."""
+        return {}
 
     def recall(self, method: object, questions: Sequence[object]) -> list[Any]:
         """The answer that was remembered for each question, or None."""

@@ -9,10 +9,10 @@ _MOST_WARNINGS = 3
 
 
 class Watch:
-    """Whoever reads the LLM's completions tells it of each."""
+    """Whoever reads the LLM's completions tells it of each. A `patient` one only warns."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, name: str, *, patient: bool = False) -> None:
+        self._name, self._patient = name, patient
         self._useless_calls = 0
         self._causes: set[str] = set()
 
@@ -21,7 +21,7 @@ class Watch:
 
     def useless(self, cause: str) -> None:
         self._useless_calls += 1
-        if self._useless_calls >= MOST_USELESS_CALLS:
+        if self._useless_calls >= MOST_USELESS_CALLS and not self._patient:
             raise ModelError(
                 f"{self._name} gave no usable reply in {MOST_USELESS_CALLS} calls in a row. {cause} "
                 "Mend the server and run the command again, or choose another --llm."

@@ -15,6 +15,14 @@ _WITHOUT_APOSTROPHE = regex.compile(
     r"\b(is|are|was|were|do|does|did|has|have|had|would|should|could)nt\b|\b(that|there)s\b|\byou(re|ve)\b"
 )
 
+#: People often leave the question mark out.
+_ASKS = regex.compile(
+    r"""(?ix)(?:^|[.!]\s+)\W*
+    (?: (?:how|what|when|where|why|which|who)(?:['’]s\b|(?:\ \w+){0,2}?\ (?&verb)\b)
+      | (?<verb>(?:am|is|are|was|were|do|does|did|has|have|can|could|will|would|should|may)(?:n?['’]t)?)
+        \ (?:i|you|we|it|there|my|this|that)\b )"""
+)
+
 
 class English(Language):
     code = "en"
@@ -23,6 +31,8 @@ class English(Language):
     number_words = english.NUMBER_WORDS
     function_words = english.FUNCTION_WORDS
     fillers = english.FILLERS
+    first_person = word_set("i me my mine myself we us our ours")
+    second_person = word_set("you your yours yourself")
 
     def is_negation(self, word: str) -> bool:
         return english.is_negation(word)
@@ -46,6 +56,9 @@ class English(Language):
 
     def parts_of_speech(self, sentence: str) -> Mapping[Word, str]:
         return tag_by_rules(sentence)
+
+    def is_question(self, text: str) -> bool:
+        return super().is_question(text) or bool(_ASKS.search(text))
 
     def is_message(self, text: str) -> bool:
         return english.is_message(text)

@@ -6,6 +6,8 @@ from tipover.core.protocols import Operator
 from tipover.core.relation import Relation
 from tipover.core.rules import Rule
 from tipover.helpers.toolkit import Toolkit
+from tipover.relations.wording.paraphrase.operator import Paraphrase
+from tipover.relations.wording.paraphrase.rule import paraphrase_rule
 from tipover.relations.wording.reword import Reword, synonym_rule
 
 
@@ -15,7 +17,7 @@ class WordingRelation(Relation):
     advice = "Train on these rewordings and on more varied phrasing."
 
     def operators(self, toolkit: Toolkit) -> Sequence[Operator]:
-        return [Reword(toolkit)]
+        return [Reword(toolkit), Paraphrase(toolkit)]
 
     def rules(self, toolkit: Toolkit) -> Sequence[Rule]:
-        return [synonym_rule(toolkit)]
+        return [synonym_rule(toolkit), paraphrase_rule(toolkit)]

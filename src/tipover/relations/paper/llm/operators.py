@@ -41,8 +41,8 @@ class _LlmOperator(Operator):
     def __init__(self, rewriter: Callable[[], Rewriter]) -> None:
         self._rewriter = rewriter
 
-    def prepare(self) -> None:
-        self._rewriter()
+    def prepare(self, *, by_name: bool) -> None:
+        self.may_wait = self._rewriter().may_wait
 
     @abstractmethod
     def _jobs(self, target: Target) -> list[_Job]: ...

@@ -33,7 +33,7 @@ class Rewrite:
     grammatical: bool
 
 
-Reply = Rewrite | Literal["refused", "bad_reply"]
+Reply = Rewrite | Literal["refused", "bad_reply", "waiting"]
 
 
 def to_stored(reply: Reply) -> object:
@@ -45,5 +45,7 @@ def from_stored(stored: Any) -> Reply:
 
 
 class Rewriter(Protocol):
+    may_wait: bool
+
     def rewrite(self, requests: Sequence[Request]) -> list[Reply]:
         """One reply per request, in order. Raises ModelError when the LLM is gone, so the chunk is redone later."""

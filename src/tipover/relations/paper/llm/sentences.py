@@ -8,7 +8,7 @@ import regex
 
 from tipover.core.hashing import stable_hash, stable_random
 from tipover.core.words import split_words
-from tipover.helpers.llm.protocol import Chat, Completion, Dialogue, Llm, Message
+from tipover.helpers.llm.protocol import Chat, Dialogue, Llm, Message
 from tipover.helpers.llm.schemas import Json, as_data, read_object, record
 from tipover.relations.paper.llm.requests import Reply, Request, Rewrite, from_stored, to_stored
 
@@ -44,12 +44,12 @@ _EXAMPLES = {
 
 class SentenceRewriter:
     def __init__(self, llm: Llm) -> None:
-        self._llm = llm
+        self._llm, self.may_wait = llm, llm.may_wait
 
     def rewrite(self, requests: Sequence[Request]) -> list[Reply]:
         fitting = [request for request in dict.fromkeys(requests) if request.fits]
         replies = self._recall(fitting)
-        calls = _calls([request for request in fitting if request not in replies])
+        calls = _calls([r for r in fitting if r not in replies], TEXTS_A_CALL if self._llm.shares_calls else 1)
         for found in self._llm.converse([self._settle(call) for call in calls]):
             replies |= found
         return [replies.get(request, "bad_reply") for request in requests]
@@ -84,6 +84,8 @@ class SentenceRewriter:
             # The same seed would bring the same bad reply again.
             seed=stable_random([request.seed for request in requests], attempt).getrandbits(31),
         )
+        if completion.pending:
+            return dict.fromkeys(requests, "waiting")
         replies = _read(completion.text, by_id)
         if completion.refused:
             replies = dict.fromkeys(requests, "refused") if len(requests) == 1 else {}
@@ -92,9 +94,9 @@ class SentenceRewriter:
             self._llm.watch.useful()
         elif completion.too_long:
             # It costs these sentences and no more: the LLM is working.
-            self._llm.watch.warn(_cause(completion))
+            self._llm.watch.warn(completion.fault)
         else:
-            self._llm.watch.useless(_cause(completion))
+            self._llm.watch.useless(completion.fault)
         return replies
 
 
@@ -102,11 +104,11 @@ def _size(request: Request) -> int:
     return len((request.sentence + request.word).encode(errors="replace"))
 
 
-def _calls(requests: list[Request]) -> list[list[Request]]:
+def _calls(requests: list[Request], most: int) -> list[list[Request]]:
     calls: list[list[Request]] = []
     for request in sorted(requests, key=lambda request: request.kind):
         call = calls[-1] if calls else []
-        has_room = 0 < len(call) < TEXTS_A_CALL and sum(map(_size, [*call, request])) <= BYTES_A_CALL
+        has_room = 0 < len(call) < most and sum(map(_size, [*call, request])) <= BYTES_A_CALL
         if has_room and call[0].kind == request.kind:
             call.append(request)
         else:
@@ -161,12 +163,3 @@ def _is_about(request: Request, reply: str) -> bool:
     """A weak model fills the schema with junk or with another item's sentence, and may do better when asked alone."""
     old, new = (set(regex.findall(r"\w+", text.casefold())) for text in (request.sentence, reply))
     return bool(new) and 2 * len(old - new) <= len(old) + 1
-
-
-def _cause(completion: Completion) -> str:
-    """Never quotes the text, which may hold anything that the server was sent."""
-    if completion.error:
-        return f"The server said: {completion.error}."
-    if completion.cut_off:
-        return "It ran out of tokens."
-    return "It was not the JSON that was asked for." if completion.text.strip() else "It was empty."

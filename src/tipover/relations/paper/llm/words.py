@@ -50,6 +50,8 @@ _CHECK_EXAMPLES = (
 
 
 class WordRewriter:
+    may_wait = False
+
     """If the LLM has a temperature, each request's seed draws among the choices."""
 
     def __init__(self, llm: LocalLlm) -> None:

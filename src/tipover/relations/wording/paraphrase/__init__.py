@@ -1,0 +1,1 @@
+"""An LLM says the same thing without the words that the model leans on."""
