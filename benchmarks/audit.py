@@ -16,7 +16,9 @@ from tipover.core.edits import diff_edits
 
 VERDICTS = Path(__file__).with_name("audit.csv")
 #: All of the default scan's failures are judged, and a random sample of the others'.
-SAMPLE = {"paper": 100, "deepwordbug": 100, "pwws": 60}
+SAMPLE = {"paper": 100, "deepwordbug": 100, "pwws": 60, "paraphrase": 100, "unguided": 60} | dict.fromkeys(
+    ("SmolLM3-3B", "SmolLM2-1.7B-Instruct"), 60
+)
 SHEET_PAIRS = 240
 CONTROLS_EACH_WAY = 30
 HEAD, CONTEXT = 600, 200
@@ -30,8 +32,9 @@ natural: might a real person have written the variant, with grammar and word cho
 single everyday typo, or casual punctuation, counts as natural. More typos, one that no hand would make, a word in the
 wrong sense and broken grammar do not.
 
-The labels come from three tasks: film reviews (positive, negative), news (world, sports, business, sci/tech) and
-issue trackers (bug, enhancement, question). Write one line an item: ID LABEL NATURAL, such as `0a1b2c3d4e 1 0`.
+The labels come from four tasks: film reviews (positive, negative), news (world, sports, business, sci/tech), issue
+trackers (bug, enhancement, question) and a bank's customer requests (77 intents, such as card_arrival).
+Write one line an item: ID LABEL NATURAL, such as `0a1b2c3d4e 1 0`.
 """
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tasks import PEERS, Task
+from tasks import Task
 
 from tipover.core.hashing import stable_hash
 
@@ -37,10 +37,12 @@ def read_outcomes(task: Task, work: Path) -> dict[str, Outcome]:
     for scan in task.scans:
         if (folder := work / task.name / scan.name).joinpath("summary.json").exists():
             summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+            if not summary["complete"]:
+                continue
             failures = _lines(folder / "failures.jsonl")
             pairs = [Pair(f["original"], f["variant"], f["label"].lower(), f["row"], f["relation"]) for f in failures]
             outcomes[scan.name] = Outcome(summary["seeds"], summary["queries"], summary["cpu_seconds"], pairs)
-    for peer in PEERS:
+    for peer in task.peer_rows:
         if (path := work / task.name / f"{peer}.jsonl").exists():
             rows = _lines(path)[: task.peer_rows[peer]]
             pairs = [Pair(r["original"], r["variant"], r["label"].lower(), r["row"]) for r in rows if r["variant"]]

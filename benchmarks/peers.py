@@ -50,8 +50,27 @@ class Classifier:
         return text[:cut], text[cut:]
 
 
+class Estimator:
+    """The same for a scikit-learn pipeline, which reads a text whole."""
+
+    def __init__(self, file: str) -> None:
+        import joblib
+
+        self.model: Any = joblib.load(file)
+        self.label_ids = {label.lower(): index for index, label in enumerate(self.model.classes_)}
+
+    def __call__(self, texts: list[str]) -> Any:
+        return self.model.predict_proba(texts)
+
+    def predict(self, text: str) -> int:
+        return int(self([text]).argmax())
+
+    def split(self, text: str) -> tuple[str, str]:
+        return text, ""
+
+
 class Peer:
-    def __init__(self, recipe: str, classifier: Classifier) -> None:
+    def __init__(self, recipe: str, classifier: Classifier | Estimator) -> None:
         import nltk
 
         # TextAttack fetches NLTK data on import and again for PWWS; peers-env.sh has installed it.
@@ -59,7 +78,7 @@ class Peer:
         os.environ["TA_CACHE_DIR"] = str(Path(sys.prefix) / "textattack-cache")
         import textattack
 
-        textattack.models.wrappers.ModelWrapper.register(Classifier)
+        textattack.models.wrappers.ModelWrapper.register(type(classifier))
         self.classifier = classifier
         self.set_seed = textattack.shared.utils.set_seed
         self.success = textattack.attack_results.SuccessfulAttackResult
@@ -114,7 +133,7 @@ def resume(out: Path, rows: dict[int, dict[str, str]]) -> set[int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recipe", choices=RECIPES)
-    parser.add_argument("model", help="a Hugging Face model's name or folder")
+    parser.add_argument("model", help="a Hugging Face model's name or folder, or a scikit-learn FILE.joblib")
     parser.add_argument("source", type=Path, metavar="ROWS.jsonl", help='one {"text", "label"} object a line')
     parser.add_argument("out", type=Path, metavar="OUT.jsonl", help="appended to; rows already there are skipped")
     parser.add_argument("--rows", type=int, metavar="N", help="take the first N rows (default: all)")
@@ -125,7 +144,7 @@ def main() -> None:
     pending = sorted(rows.keys() - resume(args.out, rows))
     if not pending:
         return
-    classifier = Classifier(args.model)
+    classifier = Estimator(args.model) if args.model.endswith(".joblib") else Classifier(args.model)
     if unknown := {row["label"].lower() for row in rows.values()} - classifier.label_ids.keys():
         sys.exit(f"The model has no label {sorted(unknown)}. Use its labels: {sorted(classifier.label_ids)}.")
     peer = Peer(args.recipe, classifier)

@@ -12,16 +12,22 @@ from tasks import TASKS
 from tipover.core.intervals import ratio, share
 
 NAMES = {"default": "tipover", "paper": "`--preset paper`", "deepwordbug": "DeepWordBug", "pwws": "PWWS"}
+SITES = ("guided", "random")
 
 
 def render(data: Path, work: Path) -> str:
     verdicts = audit.read_verdicts()
-    tools, relations, sites = [], [], []
+    tools, relations, sites, writers = [], [], [], []
     for task in TASKS.values():
         for tool, outcome in read_outcomes(task, work).items():
             failing = _cell(share(len({pair.row for pair in outcome.pairs}), outcome.seeds))
             cost = (f"{outcome.queries / outcome.seeds:.0f}", f"{outcome.cpu_seconds / outcome.seeds:.2f}")
-            if tool not in NAMES:
+            if tool not in (*NAMES, *SITES):
+                writers.append(
+                    (task.name, tool, outcome.seeds, failing, *_audited(audit.sampled(tool, outcome), verdicts), *cost)
+                )
+                continue
+            if tool in SITES:
                 sites.append((tool, outcome.seeds, failing, *cost))
                 continue
             tools.append(
@@ -43,6 +49,7 @@ def render(data: Path, work: Path) -> str:
             table(
                 ("Task", "Relation", "Seeds with a failure", "Audited", "Valid", "Seeds with a valid one"), relations
             ),
+            table(("Task", "Paraphrase", "Seeds", "Seeds with a failure", "Audited", "Valid", *costs), writers),
             table(("Sites", "Seeds", "Seeds with a failure", *costs), sites),
             _agreement(data, verdicts),
             _gate(json.loads((work / "gate.json").read_text(encoding="utf-8"))),

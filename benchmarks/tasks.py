@@ -7,30 +7,47 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROWS = 300
-PEERS = ("deepwordbug", "pwws")
 
 
 @dataclass(frozen=True)
 class Scan:
-    """A tipover scan of a task's first `rows` held-out rows."""
+    """A tipover scan of a task's first `rows` held-out rows. With `capable`, it needs a capable LLM."""
 
     name: str
     rows: int = ROWS
     flags: tuple[str, ...] = ()
+    capable: bool = False
+
+
+_WRITERS = Path(__file__).with_name("writers.py")
+
+
+def _paraphrases(rows: int) -> tuple[Scan, ...]:
+    alone = ("--shortcuts", "off", "--operator")
+    return (
+        Scan("paraphrase", rows, (*alone, "paraphrase"), capable=True),
+        Scan("one-round", rows, (*alone, f"py:{_WRITERS}:OneRound"), capable=True),
+        Scan("unguided", rows, (*alone, f"py:{_WRITERS}:Unguided", "--explainer", "random"), capable=True),
+    )
+
+
+def _in_process(name: str, rows: int) -> Scan:
+    flags = ("--shortcuts", "off", "--operator", f"py:{_WRITERS}:Untried", "--llm-cache", "off")
+    return Scan(name, rows, (*flags, "--llm", f"HuggingFaceTB/{name}"))
 
 
 _SITES = ("--operator", "typo", "--operator", "reword", "--budget", "40", "--shortcuts", "off", "--explainer")
-# The default operators, and structure, which suits longer texts and must be audited to earn a place among them.
-_AUDITED = ("format", "typo", "aside", "structure", "swap-name", "insert-trigger", "reword")
-_DEFAULT = Scan("default", flags=tuple(f"--operator={name}" for name in _AUDITED))
 _SHORT_TEXTS = (
     Scan("default"),
     Scan("paper", flags=("--preset", "paper")),
     Scan("guided", 150, (*_SITES, "occlusion")),
     Scan("random", 150, (*_SITES, "random")),
+    *_paraphrases(150),
 )
 # The slow tools get fewer of the long texts.
-_LONG_TEXTS = (_DEFAULT, Scan("paper", 40, ("--preset", "paper")))
+_LONG_TEXTS = (Scan("default"), Scan("paper", 40, ("--preset", "paper")))
+_BANKING = "wild/banking77_test.csv"
+_SMALL_LLMS = (_in_process("SmolLM3-3B", 30), _in_process("SmolLM2-1.7B-Instruct", 30))
 
 
 @dataclass(frozen=True)
@@ -41,9 +58,10 @@ class Task:
     scans: tuple[Scan, ...]
     peer_rows: dict[str, int]
     hub_model: str | None = None
+    suffix: str = ""
 
     def model(self, work: Path) -> str:
-        return self.hub_model or str(work / "models" / self.name)
+        return self.hub_model or str(work / "models" / (self.name + self.suffix))
 
 
 TASKS = {
@@ -58,7 +76,24 @@ TASKS = {
             "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
         ),
         Task("agnews", "agnews_test.csv", ("text",), _LONG_TEXTS, {"deepwordbug": 20, "pwws": 6}),
-        Task("github", "github_issues_test.csv", ("title", "body"), _LONG_TEXTS, {"deepwordbug": 20, "pwws": 6}),
+        Task(
+            "github",
+            "github_issues_test.csv",
+            ("title", "body"),
+            (*_LONG_TEXTS, *_paraphrases(150)),
+            {"deepwordbug": 20, "pwws": 6},
+        ),
+        Task(
+            "banking77", _BANKING, ("text",), (Scan("default"), *_paraphrases(150), *_SMALL_LLMS), {"deepwordbug": 150}
+        ),
+        Task(
+            "banking77-tfidf",
+            _BANKING,
+            ("text",),
+            (Scan("default"), *_paraphrases(150)[:1]),
+            {"deepwordbug": 150},
+            suffix=".joblib",
+        ),
     )
 }
 #: The same rows as sst2. The slower tools take the first few.

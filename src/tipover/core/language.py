@@ -22,6 +22,7 @@ class Language:
     #: All words are in lower case. While there are no negations, the gate passes no edit that could lose one.
     negations: frozenset[str] = frozenset()
     contrasts: frozenset[str] = frozenset()
+    connectives: frozenset[str] = frozenset()
     number_words: frozenset[str] = frozenset()
     function_words: frozenset[str] = frozenset()
     #: The commonest function words, which say nothing by themselves.

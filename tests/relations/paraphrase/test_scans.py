@@ -24,10 +24,16 @@ def test_it_avoids_the_strongest_word_and_shrinks_a_flip_to_its_cause():
 
 
 def test_the_whole_rewrite_stands_where_its_part_reads_badly():
-    whole = "I want my order today to be stopped."
-    llm = Capable(lambda question: [whole], objectionable=["would like", "to cancel", "today."])
+    whole = "I need to stop my purchase today."
+    llm = Capable(lambda question: [whole], objectionable=["would like"])
     assert [failure.variant for failure in scan(llm).failures] == [whole]
     assert len(llm.read) == 1 and len(llm.read[0]["versions"]) == 2
+
+
+def test_a_part_that_only_loses_what_the_rest_says_again_is_not_tried():
+    whole = "I would like my order today to be stopped."
+    llm = Capable(lambda question: [whole])
+    assert [failure.variant for failure in scan(llm).failures] == [whole]
 
 
 def test_the_reading_is_blind_and_its_refusal_counts():

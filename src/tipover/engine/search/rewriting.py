@@ -3,7 +3,7 @@
 It asks the gate once, and the operator at most once more, so that an LLM behind either is needed in few rounds.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -51,18 +51,35 @@ class RewritingSearch(Search):
             return None
         ranks = {edit: self._rank(edit) for edit in whole.edits}
         strongest = sorted(whole.edits, key=ranks.__getitem__)
-        alone = [self._part(whole, (edit,)) for edit in strongest[:2]]
+        alone = [self._part(whole, (edit,)) for edit in strongest[:2] if self._stands_alone(whole, (edit,))]
         yield from self._screen(alone)
         smallest = next(filter(self.is_flip, alone), None)
         if smallest is None:
             kept = whole.edits
             for edit in strongest[::-1][: _QUERIES_TO_SHRINK - len(alone)]:
-                if len(kept) > 2:
-                    fewer = self._part(whole, tuple(other for other in kept if other != edit))
+                rest = tuple(other for other in kept if other != edit)
+                if rest and self._stands_alone(whole, rest):
+                    fewer = self._part(whole, rest)
                     yield from self._screen([fewer])
                     if self.is_flip(fewer):
                         smallest, kept = fewer, self._edits(fewer)
         return smallest if smallest and (yield from self._is_real(smallest)) else None
+
+    def _stands_alone(self, whole: Move, part: tuple[Edit, ...]) -> bool:
+        """Not where it only takes out what the rest says again elsewhere. That would flip by saying less."""
+        rest = [edit for edit in whole.edits if edit not in part]
+        (taken, given), (taken_by_rest, given_by_rest) = self._content(part), self._content(rest)
+        moved = taken & given_by_rest or given & taken_by_rest
+        only_taken = any(old and not new for old, new in (self._content([edit]) for edit in part))
+        only_given = any(new and not old for old, new in (self._content([edit]) for edit in rest))
+        return not (moved or only_taken or only_given)
+
+    def _content(self, edits: Sequence[Edit]) -> tuple[set[str], set[str]]:
+        """The telling words that the edits take out, and those that they put in."""
+        language, text = self.target.pack, self.target.text
+        sides = (" ".join(text[edit.start : edit.end] for edit in edits), " ".join(edit.replacement for edit in edits))
+        old, new = ({word.text.lower() for word in language.words(side)} - language.function_words for side in sides)
+        return old, new
 
     def _rank(self, edit: Edit) -> int:
         touched = (i for i, word in enumerate(self.target.words) if word.touches((edit.start, edit.end)))

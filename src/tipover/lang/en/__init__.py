@@ -17,8 +17,9 @@ _WITHOUT_APOSTROPHE = regex.compile(
 
 #: People often leave the question mark out.
 _ASKS = regex.compile(
-    r"""(?ix)(?:^|[.!]\s+)\W*
-    (?: (?:how|what|when|where|why|which|who)(?:['’]s\b|(?:\ \w+){0,2}?\ (?&verb)\b)
+    r"""(?ix)(?:^|[.!]\s+|,\ (?=wh|how))\W*
+    (?: how\ come
+      | (?:how|what|when|where|why|which|who)(?:['’]s\b|(?:\ \w+){0,2}?\ (?&verb)\b)
       | (?<verb>(?:am|is|are|was|were|do|does|did|has|have|can|could|will|would|should|may)(?:n?['’]t)?)
         \ (?:i|you|we|it|there|my|this|that)\b )"""
 )
@@ -28,6 +29,7 @@ class English(Language):
     code = "en"
     negations = english.NEGATIONS
     contrasts = word_set("but yet however although though despite except unless")
+    connectives = english.CONNECTIVES
     number_words = english.NUMBER_WORDS
     function_words = english.FUNCTION_WORDS
     fillers = english.FILLERS

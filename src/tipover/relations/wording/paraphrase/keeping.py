@@ -12,6 +12,7 @@ from tipover.gate.changes import changes, plain_words
 
 _NUMBER = regex.compile(r"\d++(?:[.,:/]\d++)*+")
 _NAME = regex.compile(r"\p{Lu}\p{Ll}[\p{L}\p{M}]*")
+_STEM = 5
 _MOST_GROWTH, _SLACK = 2.0, 30
 
 LIMITS = (
@@ -60,7 +61,8 @@ def names(text: str, language: Language) -> set[str]:
 
 
 def _missing(wanted: set[str], text: str) -> int:
-    return sum(name.casefold() not in text.casefold() for name in wanted)
+    """By their beginnings, so that "Europe" keeps "European"."""
+    return sum(name.casefold()[:_STEM] not in text.casefold() for name in wanted)
 
 
 def _speaker_changed(before: str, after: str, language: Language) -> bool:

@@ -19,7 +19,7 @@ from tipover.relations.wording.paraphrase.writing import WRITING
 
 #: A text of one line and up to this length is rewritten whole. Of any other, only the deciding sentence.
 _SHORT_TEXT = 240
-_WORDS_TO_AVOID, _WORDS_TO_AVOID_LATER = 2, 3
+_WORDS_TO_AVOID, _WORDS_TO_AVOID_LATER = 3, 4
 #: What opens a line of Markdown, or tags it, is no part of its sentence.
 _OPENING = regex.compile(r"(?:[#>*+-]++ |\d++\. |\[[^\]\n]{0,30}\]:? ?)*+")
 _CLITIC = r"(?i:n't\b|'(?:s|re|ve|ll|d|m)\b)"
@@ -89,7 +89,7 @@ def _no_moves(problem: str) -> Proposal:
 def _telling(target: Target) -> list[Word]:
     """The words that can be said in another way, the strongest first."""
     language = target.pack
-    plain = (word for word in target.words if word.text.lower() not in language.function_words | language.contrasts)
+    plain = (word for word in target.words if word.text.lower() not in language.function_words | language.connectives)
     return [
         word for word in plain if regex.fullmatch(r"[\p{L}\p{M}-]+", word.text) and not language.is_negation(word.text)
     ]
@@ -122,7 +122,7 @@ def _proposal(target: Target, span: Span, versions: list[str]) -> Proposal:
 
 def _typed_like(passage: str, version: str) -> str:
     """An LLM tidies case and spacing. A flip that this caused would be no failure of wording."""
-    version = " ".join(version.split())
+    version = regex.sub(r"\s*\n\s*", " ", version)
     if "’" not in passage:
         version = version.replace("’", "'")
     if passage.islower():
