@@ -47,7 +47,7 @@ _SHORT_TEXTS = (
 # The slow tools get fewer of the long texts.
 _LONG_TEXTS = (Scan("default"), Scan("paper", 40, ("--preset", "paper")))
 _BANKING = "wild/banking77_test.csv"
-_SMALL_LLMS = (_in_process("SmolLM3-3B", 30), _in_process("SmolLM2-1.7B-Instruct", 30))
+_SMALL_LLMS = (_in_process("SmolLM3-3B", 24), _in_process("SmolLM2-1.7B-Instruct", 24))
 
 
 @dataclass(frozen=True)
