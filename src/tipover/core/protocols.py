@@ -52,6 +52,8 @@ class Target:
     run_seed: int = 0
     #: The Language of that code.
     pack: Language = UNKNOWN_LANGUAGE
+    #: The names of the task's labels, the data's and the model's.
+    labels: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:

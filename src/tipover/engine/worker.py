@@ -51,7 +51,7 @@ class Worker:
                 case.expected = case.answer.label if case.seed.label is None else primer.labels[case.seed.label]
                 case.skipped = "misclassified" if case.expected != case.answer.label else None
         searched = self._apart_on_error(
-            lambda part: self._search(part, primer.triggers), [c for c in answered if not c.skipped], "search_error"
+            lambda part: self._search(part, primer), [c for c in answered if not c.skipped], "search_error"
         )
         skipped = [case for case in answered if case.skipped]
         spent, requests = chunk.spent + searched.spent, self.plan.take_requests()
@@ -112,10 +112,11 @@ class Worker:
                 case.attribution = attribution
                 case.queries += attribution.queries
 
-    def _search(self, chunk: Chunk, triggers: tuple[Trigger, ...]) -> None:
+    def _search(self, chunk: Chunk, primer: Primer) -> None:
         plan, done = self.plan, chunk.cases[0].passes
         self._explain(chunk)
-        targets = [self._target(case, triggers) for case in chunk.cases]
+        labels = tuple(sorted({*primer.labels, *primer.labels.values(), *(label for _, label in primer.examples)}))
+        targets = [self._target(case, primer.triggers, labels) for case in chunk.cases]
         ahead = [operator for group in plan.passes[done:] for operator in group]
         seeds = [case.seed for case in chunk.cases]
         budgets = {seed.row: budget for seed, budget in zip(seeds, plan.budgets(seeds), strict=True)}
@@ -140,7 +141,7 @@ class Worker:
                 chunk.cases[i] = before
                 chunk.repeats += case.queries - before.queries
 
-    def _target(self, case: Case, triggers: tuple[Trigger, ...]) -> Target:
+    def _target(self, case: Case, triggers: tuple[Trigger, ...], labels: tuple[str, ...]) -> Target:
         protected = self.plan.protected_spans(case.seed.text)
         near = [span for span in protected if span[0] <= case.visible]
         ranked = (case.attribution or Attribution((), ())).ranked()
@@ -156,6 +157,7 @@ class Worker:
             case.language,
             seed,
             self.plan.language_pack(case.language),
+            labels,
         )
 
     def _run_operator(

@@ -1,14 +1,41 @@
-"""The rule for set phrases that are added to a text: greetings, signatures and asides."""
+"""Set phrases that are added to a text, such as greetings, sign-offs and asides: where they fit, and their rule."""
 
 from tipover.core.edits import Edit
+from tipover.core.protocols import Target
 from tipover.core.records import Variant
 from tipover.core.rules import Rule
 from tipover.gate import stages
 from tipover.gate.changes import plain_words
 from tipover.helpers.toolkit import Toolkit
-from tipover.lang.en import frames
+from tipover.lang.en import english, frames
+from tipover.lang.en.clauses import Clause, clauses
+from tipover.relations import genre
 
-_FRAMES = (*frames.GREETINGS, *frames.SIGNATURES, *frames.QUOTED_REPLIES, *frames.OPENERS, *frames.CLOSERS)
+_FRAMES = (
+    *frames.GREETINGS,
+    *frames.SIGNATURES,
+    *frames.SHORT_GREETINGS,
+    *frames.SHORT_THANKS,
+    *frames.THANKS_AFTER_A_COMMA,
+    *frames.BEFORE_A_REQUEST,
+    *frames.BEFORE_A_QUESTION,
+    *frames.OPENERS,
+    *frames.CLOSERS,
+)
+
+
+def one_line_request(target: Target) -> Clause | None:
+    """The first clause that asks for something, in a text of one line that is not labelled by its tone."""
+    if not genre.is_one_line(target) or genre.labels_tone(target):
+        return None
+    return next((clause for clause in clauses(target.text, target.visible) if clause.is_request), None)
+
+
+def can_follow_a_remark(clause: Clause) -> bool:
+    """It opens the text, and with no name, which would have to keep its capital."""
+    first = clause.words.split()[0].lower().replace("’", "'")
+    is_common = clause.is_request or first in english.SUBJECTS | english.FUNCTION_WORDS | {"if"}
+    return is_common and not clause.text[: clause.start].strip()
 
 
 def frame_rule(toolkit: Toolkit) -> Rule:

@@ -37,6 +37,11 @@ def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str
             ]
     if not tested and (differences or not store.count(Rows.WAITING)):
         store.begin(_cases(table, plan.run_seed), identity=identity, about=_about(table, plan, settings))
+    elif len(differences) == 1 and (earlier := _operators_of_an_earlier_release(store, settings)):
+        raise RunError(
+            "This folder holds a run from a release in which the same options stood for other operators. Choose "
+            f"another --out to scan with today's, or resume it by naming its own: {earlier}"
+        )
     elif differences:
         raise RunError(
             f"This folder holds another run: {'; '.join(differences)}. Undo that to resume it, or choose another --out."
@@ -62,6 +67,8 @@ def _differences(store: Store, identity: dict[str, Any], table: Table, plan: Pla
     stored, about, now = store.get("identity"), store.get("about"), identity["settings"]
     stored["settings"] = {"trusted": [], "language_pack": []} | stored["settings"]
     changed = [name for name, value in stored["settings"].items() if now.get(name, value) != value]
+    if "operator" in changed and _runs_the_same(stored["settings"], now):
+        changed.remove("operator")
     # These follow from other settings, and are named only where nothing else shows the change.
     derived = {"operators": flag("operator"), "trusted": "what skips the gate"}
     changed = [name for name in changed if name not in derived] or changed[:1]
@@ -72,6 +79,20 @@ def _differences(store: Store, identity: dict[str, Any], table: Table, plan: Pla
     if stored["data"] != identity["data"] and not {"limit", "seed", "text", "label"} & set(changed):
         differences.insert(0, _other("data", about["data"]["name"], table.name))
     return differences
+
+
+def _runs_the_same(stored: Mapping[str, Any], now: Mapping[str, Any]) -> bool:
+    """Whether two values of --operator come to the same. The user's own operators are stored as name@digest."""
+    own = [[choice for choice in settings["operator"] if "@" in choice] for settings in (stored, now)]
+    return stored["operators"] == now["operators"] and own[0] == own[1]
+
+
+def _operators_of_an_earlier_release(store: Store, now: Mapping[str, Any]) -> str:
+    """The flags that name a run's operators, if nothing but what "default" or a relation holds has changed."""
+    stored = store.get("identity")["settings"]
+    if [name for name, value in stored.items() if now.get(name, value) != value] != ["operators"]:
+        return ""
+    return " ".join(f"{flag('operator')} {name}" for name in stored["operators"])
 
 
 def _other(kind: str, before: str, now: str) -> str:

@@ -1,6 +1,6 @@
 """Model-written English that can be added to a text without saying anything about its label."""
 
-GREETINGS = ("Hi,\n\n", "Hello team,\n\n", "Hey everyone!\n\n", "Good morning,\n\n", "Dear all,\n\n")
+GREETINGS = ("Hi,\n\n", "Hello team,\n\n", "Hey everyone!\n\n", "Good morning,\n\n")
 SIGNATURES = (
     "\n\nThanks,\nSam",
     "\n\nThanks in advance!",
@@ -8,7 +8,14 @@ SIGNATURES = (
     "\n\nSent from my phone",
     "\n\nThank you for your time.",
 )
-QUOTED_REPLIES = ("\n\nOn Monday, Robin wrote:\n> Could you write that down for us?\n> Thanks",)
+#: For a request of one line.
+SHORT_GREETINGS = ("hi,", "hello,", "hey,", "hi there,", "good morning,", "good evening,")
+SHORT_THANKS = ("Thanks.", "Thank you!", "Thanks in advance.", "Many thanks.", "Cheers.", "I appreciate your help.")
+THANKS_AFTER_A_COMMA = (", thanks", ", thank you", ", thanks in advance")
+
+#: They lead up to a request, and say nothing of what it is about.
+BEFORE_A_REQUEST = ("okay,", "by the way,", "excuse me,", "one more thing,", "sorry to bother you, but", "oh, and")
+BEFORE_A_QUESTION = ("quick question,", "just wondering,", "I have a question:", "sorry if this is obvious, but", "so,")
 
 #: They open a sentence, and claim nothing but that the writer means it.
 OPENERS = (
@@ -23,10 +30,10 @@ OPENERS = (
     "basically,",
     "for what it's worth,",
     "all in all,",
-    "i can't deny it:",
+    "I can't deny it:",
     "if you ask me,",
     "truth be told,",
 )
-CLOSERS = (", in my opinion", ", if you ask me", ", to be honest", ", no doubt about it", ", as far as i can tell")
+CLOSERS = (", in my opinion", ", if you ask me", ", to be honest", ", no doubt about it", ", as far as I can tell")
 #: For messages: they name a word without using it.
 MENTIONS = ('(I searched for "{}" first and found nothing related.)', 'A search for "{}" turned up nothing similar.')

@@ -9,8 +9,11 @@ from tipover.core.protocols import Move, Operator, Proposal, Target
 from tipover.core.words import Span, match_case, split_sentences
 from tipover.helpers.toolkit import Toolkit
 from tipover.lang.en import ENGLISH, english, frames
+from tipover.lang.en.clauses import Clause
 from tipover.lang.en.opinions import is_opinion
+from tipover.lang.en.style import styled
 from tipover.lang.en.thesaurus import known_classes
+from tipover.relations.frames import can_follow_a_remark, one_line_request
 from tipover.relations.genre import reads_as_message
 from tipover.relations.rule import RuleOperator
 
@@ -25,7 +28,7 @@ _HAS_AN_ASIDE = regex.compile(r"(?i)\b(?:be honest|honestly|frankly|basically|my
 
 
 class Aside(RuleOperator):
-    """A remark such as "to be honest", in a statement that gives the writer's own view."""
+    """A remark such as "to be honest", in a statement of the writer's own view, or "by the way" before a request."""
 
     name, relation = "aside", "injection"
     languages, needs_judges = (ENGLISH.code,), True
@@ -33,23 +36,8 @@ class Aside(RuleOperator):
     first_look = 2
 
     def moves(self, target: Target) -> list[Move]:
-        text = target.text
-        if not target.words or english.is_report(text[:400]) or reads_as_message(target):
-            return []
-        if not (span := _sentence_for_an_aside(target)):
-            return []
-        start, sentence = span[0], text[slice(*span)]
-        opening, ending = regex.match(r"[\w']+", sentence), _ENDING.search(sentence)
-        if not opening or not ending:
-            return []
-        moves = [
-            Move((Edit(start + ending.start(), start + ending.start(), _styled(c, text)),), c[2:])
-            for c in frames.CLOSERS
-        ]
-        if opening[0].lower() in english.SUBJECTS and _is_between_sentences(target, start):
-            first = english.lower_first(opening[0])
-            asides = (match_case(_styled(opener, text), sentence[0]) for opener in frames.OPENERS)
-            moves += [Move((Edit(start, start + opening.end(), f"{a} {first}"),), a.strip(" ,:")) for a in asides]
+        request = one_line_request(target)
+        moves = _before_a_request(request) if request else _in_an_opinion(target)
         target.random(self.name).shuffle(moves)
         return moves[:_MOST_ASIDES]
 
@@ -81,6 +69,34 @@ class InsertTrigger(Operator):
             moves = [Move(english.mend_article(target.text, edit), edit.replacement.strip()) for edit in edits]
             proposals.append(Proposal([*_mentions(target), *moves]))
         return proposals
+
+
+def _before_a_request(request: Clause) -> list[Move]:
+    if not can_follow_a_remark(request):
+        return []
+    remarks = frames.BEFORE_A_REQUEST + (frames.BEFORE_A_QUESTION if request.is_question else ())
+    return [Move((request.opened_with(remark, 0),), remark.strip(",:")) for remark in remarks]
+
+
+def _in_an_opinion(target: Target) -> list[Move]:
+    text = target.text
+    if not target.words or english.is_report(text[:400]) or reads_as_message(target):
+        return []
+    if not (span := _sentence_for_an_aside(target)):
+        return []
+    start, sentence = span[0], text[slice(*span)]
+    opening, ending = regex.match(r"[\w']+", sentence), _ENDING.search(sentence)
+    if not opening or not ending:
+        return []
+    moves = [
+        Move((Edit(start + ending.start(), start + ending.start(), styled(c, text)),), c[2:])
+        for c in frames.CLOSERS
+    ]
+    if opening[0].lower() in english.SUBJECTS and _is_between_sentences(target, start):
+        first = english.lower_first(opening[0])
+        asides = (match_case(styled(opener, text), sentence[0]) for opener in frames.OPENERS)
+        moves += [Move((Edit(start, start + opening.end(), f"{a} {first}"),), a.strip(" ,:")) for a in asides]
+    return moves
 
 
 def _sentence_for_an_aside(target: Target) -> Span | None:
@@ -136,9 +152,3 @@ def _mentions(target: Target) -> Iterator[Move]:
         for word in [word for word in _triggers(target) if "NOUN" in known_classes(word)][:_TRIGGERS_MENTIONED]:
             frame = target.random("mention", word).choice(frames.MENTIONS)
             yield Move((Edit(body, body, frame.format(word) + "\n\n"),), word)
-
-
-def _styled(aside: str, text: str) -> str:
-    """Spaced and capitalised like the text it goes into."""
-    aside = aside if text.islower() else regex.sub(r"\bi\b", "I", aside)
-    return regex.sub(r"(?=[,:]|n't|'s)", " ", aside) if regex.search(r"\w [,.](?:\s|$)", text) else aside

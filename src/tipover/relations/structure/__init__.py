@@ -7,15 +7,14 @@ from tipover.core.relation import Relation
 from tipover.core.rules import Rule
 from tipover.helpers.toolkit import Toolkit
 from tipover.relations.frames import frame_rule
-from tipover.relations.structure.layout import Framing, Reorder
+from tipover.relations.structure.framing import Framing
+from tipover.relations.structure.reorder import Reorder
 
 
 class StructureRelation(Relation):
     name, needs_judges = "structure", False
-    # Too few of its failures were valid in the audit of docs/benchmarks.md.
-    usual = False
     title = "The layout or order of a text changes the answer"
-    advice = "Train on texts with their parts reordered and their boilerplate taken out."
+    advice = "Train on texts with their parts reordered, and with and without greetings and sign-offs."
 
     def operators(self, toolkit: Toolkit) -> Sequence[Operator]:
         return [Framing(), Reorder()]

@@ -8,6 +8,8 @@ from tipover.core.rules import Rule
 from tipover.helpers.toolkit import Toolkit
 from tipover.relations.wording.paraphrase.operator import Paraphrase
 from tipover.relations.wording.paraphrase.rule import paraphrase_rule
+from tipover.relations.wording.rephrase import Rephrase, request_rule
+from tipover.relations.wording.respell import Respell, spelling_rule
 from tipover.relations.wording.reword import Reword, synonym_rule
 
 
@@ -17,7 +19,7 @@ class WordingRelation(Relation):
     advice = "Train on these rewordings and on more varied phrasing."
 
     def operators(self, toolkit: Toolkit) -> Sequence[Operator]:
-        return [Reword(toolkit), Paraphrase(toolkit)]
+        return [Respell(), Rephrase(), Reword(toolkit), Paraphrase(toolkit)]
 
     def rules(self, toolkit: Toolkit) -> Sequence[Rule]:
-        return [synonym_rule(toolkit), paraphrase_rule(toolkit)]
+        return [spelling_rule(toolkit), request_rule(toolkit), synonym_rule(toolkit), paraphrase_rule(toolkit)]
