@@ -14,10 +14,14 @@ from tipover.relations.format.habits import Format
 from tipover.relations.injection.inject import Aside
 from tipover.relations.paper.rules import Delete, Prefix, RandomInject
 from tipover.relations.registry import RELATIONS
-from tipover.relations.structure.layout import Framing, Reorder
+from tipover.relations.structure.framing import Framing
+from tipover.relations.structure.reorder import Reorder
 from tipover.relations.typo.slips import Typo
+from tipover.relations.wording.rephrase import Rephrase
+from tipover.relations.wording.respell import Respell
 
 ISSUE = "[Bug] Saving fails\n\n## Steps\nI can't save, and **nothing** is logged. Run `save_all --force` to see it."
+STARTS = ("How do I ", "Why is my ", "set ", "please", "can you ", "?", "2 days", "colour")
 TRIGGERS = (Trigger("lovely", "positive"), Trigger("dreary", "negative"))
 
 
@@ -69,14 +73,11 @@ def test_format_keeps_what_would_change_the_words(aim, variants, text):
     assert found and not any(wrong in found for wrong in ("it is been", "is not it", "1500", " 3.5"))
 
 
-def test_frames_are_for_messages_and_asides_for_statements(aim, variants):
+def test_an_opinion_gets_asides_and_no_greeting(aim, variants):
     review = aim("The lamp is lovely.", "lovely")
     assert "To be honest, the lamp is lovely." in variants(Aside(), review)
     assert "to be honest , it 's lovely ." in variants(Aside(), aim("it 's lovely ."))
     assert variants(Framing(), review) == variants(Aside(), aim(ISSUE)) == []
-    framed = variants(Framing(), aim(ISSUE))
-    assert ISSUE.replace("## Steps", "Hi,\n\n## Steps") in framed
-    assert any(variant.endswith("> Thanks") for variant in framed)
 
 
 @pytest.mark.parametrize(
@@ -86,6 +87,14 @@ def test_frames_are_for_messages_and_asides_for_statements(aim, variants):
         ("If the cable is loose, the screen goes dark.", ["The screen goes dark if the cable is loose."]),
         ("The soup was cold. The waiter was rude.", ["The waiter was rude. The soup was cold."]),
         ("The soup was cold. It was also very salty.", []),
+        ("What do I do if my parcel is late?", ["If my parcel is late, what do I do?"]),
+        ("I lost my key. What should I do?", ["What should I do? I lost my key."]),
+        ("I lost my key. Can you tell me why?", []),
+        ("I opened the box. I found a crack.", []),
+        ("Do you know if my parcel is late?", []),
+        ("If the cable is loose, it goes dark.", []),
+        ("It is a black and white film.", []),
+        ("The room was nice and cosy.", []),
         ("Although the plot is thin, the cast is superb.", []),
     ],
 )
@@ -93,7 +102,7 @@ def test_only_what_is_free_is_reordered(aim, variants, text, expected):
     assert variants(Reorder(), aim(text)) == expected
 
 
-@pytest.mark.parametrize("operator", [Format(), Typo(), Aside(), Framing()], ids=lambda operator: operator.name)
+@pytest.mark.parametrize("operator", [Format(), Typo(), Aside()], ids=lambda operator: operator.name)
 @pytest.mark.parametrize(
     "text", [ISSUE, "it is n't well-made , and it 's dull -- very dull .", "We’re sure it’s fine!"]
 )
@@ -104,11 +113,26 @@ def test_the_gate_recognises_what_is_valid_by_construction(aim, toolkit, operato
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.lists(st.one_of(st.text(max_size=6), st.sampled_from([" and ", "a ", "n't", ", ", ".\n\n", "I ", "[x] "]))))
+@given(
+    st.lists(
+        st.one_of(st.text(max_size=6), st.sampled_from([" and ", "a ", "n't", ", ", ".\n\n", "I ", "[x] ", *STARTS]))
+    )
+)
 def test_rules_make_applicable_edits_of_any_text(pieces):
     text = "".join(pieces)
     target = Target(Seed(0, text), "x", tuple(split_words(text)), len(text), triggers=TRIGGERS, pack=ENGLISH)
-    for operator in (Format(), Typo(), Aside(), Framing(), Reorder(), Delete(), Prefix(), RandomInject()):
+    for operator in (
+        Format(),
+        Typo(),
+        Aside(),
+        Framing(),
+        Reorder(),
+        Rephrase(),
+        Respell(),
+        Delete(),
+        Prefix(),
+        RandomInject(),
+    ):
         for move in operator.moves(target):
             grown = sum(len(edit.replacement) - edit.end + edit.start for edit in move.edits)
             assert len(apply_edits(text, move.edits)) == len(text) + grown

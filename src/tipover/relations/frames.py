@@ -28,7 +28,8 @@ def one_line_request(target: Target) -> Clause | None:
     """The first clause that asks for something, in a text of one line that is not labelled by its tone."""
     if not genre.is_one_line(target) or genre.labels_tone(target):
         return None
-    return next((clause for clause in clauses(target.text, target.visible) if clause.is_request), None)
+    found = clauses(target.text, target.visible)
+    return next((clause for clause in found if clause.is_request and not clause.is_small_talk), None)
 
 
 def can_follow_a_remark(clause: Clause) -> bool:

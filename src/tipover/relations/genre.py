@@ -5,7 +5,8 @@ import regex
 from tipover.core.protocols import Target
 from tipover.core.records import LABEL_JOINER
 
-_LONGEST_REQUEST = 400
+_LONGEST_REQUEST, _LONGEST_WITH_NAMES = 400, 120
+_INNER_CAPITAL = regex.compile(r"[\w,-] \(?\p{Lu}\w")
 
 # Each matches a whole label: "request_refund" names no speech act.
 _TONE = regex.compile(
@@ -17,7 +18,9 @@ _ACTS = regex.compile(
     r"(?:non? |not |is )?(?:questions?|statements?|commands?|requests?|directive|imperative|interrogative|declarative"
     r"|inform|in?quiry|enquiry|enhancement|feature(?: request)?|suggestion|proposal|how ?to)"
 )
-_COURTESIES = regex.compile(r"greet(?:ings?)?|thank(?:s|ing| you)?|gratitude|apology|(?:conventional )?(?:opening|closing)")
+_COURTESIES = regex.compile(
+    r"greet(?:ings?)?|thank(?:s|ing| you)?|gratitude|apology|(?:conventional )?(?:opening|closing)"
+)
 _VARIETIES = regex.compile(r"(?:british|american|australian|canadian)(?: english)?|(?:en )?(?:gb|uk|us)|[ab][mr]e")
 
 
@@ -28,7 +31,11 @@ def reads_as_message(target: Target) -> bool:
 
 def is_one_line(target: Target) -> bool:
     """As a chat message or a spoken command is. A longer text has steps, templates and other people's words."""
-    return len(target.text) <= _LONGEST_REQUEST and "\n" not in target.text.strip()
+    text = target.text.strip()
+    if len(text) > _LONGEST_REQUEST or "\n" in text:
+        return False
+    # News has a headline, which may well be a question.
+    return len(text) <= _LONGEST_WITH_NAMES or len(_INNER_CAPITAL.findall(text)) < 4
 
 
 def labels_tone(target: Target) -> bool:

@@ -16,6 +16,7 @@ from tests.features.scan.toys import OUTPUTS, Reviewer, assert_whole, outcome, r
 from tipover.core.errors import OutOfTimeError, RunError
 from tipover.engine import deadline, driver
 from tipover.engine.options import DEFAULT_BUDGET
+from tipover.relations.preset import Preset
 from tipover.runtime import clock
 
 
@@ -147,6 +148,17 @@ def test_another_run_is_refused_with_the_difference_and_nothing_is_touched(tmp_p
     with pytest.raises(RunError, match=f"holds another run: {told}.*choose another --out"):
         scan(**usual | change)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == files
+
+
+def test_a_run_of_an_earlier_default_set_resumes_by_the_flags_that_it_is_told(tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Preset, "usual", lambda *_: ["format", "typo"])
+        whole = scan(Reviewer(), reviews(12), tmp_path / "whole", operator=[])
+        with pytest.raises(KeyboardInterrupt):
+            scan(interrupted_after(whole.summary["queries"] * 0.9), reviews(12), tmp_path / "cut", operator=[])
+    with pytest.raises(RunError, match=r"another --out.*: --operator format --operator typo$"):
+        scan(Reviewer(), reviews(12), tmp_path / "cut", operator=[])
+    assert scan(Reviewer(), reviews(12), tmp_path / "cut", operator=["format", "typo"]).failures == whole.failures
 
 
 def test_options_that_shape_no_result_may_change(tmp_path, unbroken):

@@ -41,9 +41,15 @@ GREETING = r"(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|da
 _ASKS = regex.compile(
     rf"(?i)(?:{WH_WORD}(?:['’]s\b|(?: (?!(?:i|you|we|it|they|he|she|the|an?|my|this)\b)\w+){{0,3}}? "
     rf"(?:{AUXILIARY}(?:n['’]?t)?|can['’]?t|won['’]?t)\b)"
-    rf"|(?!(?:do|have) (?:it|the|this|my|an?)\b){AUXILIARY} (?:i|you|we|it|there|my|the|this|an?)\b)"
+    rf"|(?!(?:do|have) (?:it|this|an?)\b|have (?:the|my)\b){AUXILIARY} (?:i|you|we|it|there|my|the|this|an?)\b)"
 )
 _WANTS = regex.compile(r"(?i)(?:i|we)(?: want| need| would like|['’]d like)\b|please\b")
+#: A firm is asked what it offers. A friend is asked anything.
+_SMALL_TALK = regex.compile(
+    r"(?i)(?!why\b)(?:\w+ ){0,3}?(?:are|were|have|did|do|will|would|can(?= we)) (?:you|u|we)\b"
+    r"(?! (?:offer|accept|support|charge|deliver|allow|provide|sell|ship|operate|determine|calculate|require|please)\b)"
+    r"|(?:i|we)\b.*\b(?:your|ur?)\b"
+)
 _OBJECT = regex.compile(r"(?i)(?:me|us|my|our|an?|the|this|these|all|some|another|(?:on|off|up|down)(?= ))\b")
 _FINITE = regex.compile(
     rf"(?i)\b(?:(?<!\d ){AUXILIARY}(?:n['’]?t)?|can['’]?t|cannot|won['’]?t|not|fail(?:s|ed|ing)?|works|working|broken"
@@ -90,6 +96,10 @@ class Clause:
     def is_request(self) -> bool:
         return self.is_question or self.is_command or bool(_WANTS.match(self.words))
 
+    @property
+    def is_small_talk(self) -> bool:
+        return bool(_SMALL_TALK.match(self.words))
+
     def stands_alone(self, after: int = 0) -> bool:
         """Whether no other clause shares its closing mark, from that offset in it."""
         return not (self.follows_a_question or _SECOND_CLAUSE.search(self.words[after:]))
@@ -116,7 +126,12 @@ def clauses(text: str, visible: int) -> Iterator[Clause]:
     seen = text[: visible + _LONGEST_SENTENCE]
     for start, stop in split_sentences(seen):
         sentence = text[start:stop]
-        if start > visible or len(sentence) >= _LONGEST_SENTENCE or is_in_markup(text, start) or not sentence[0].isalpha():
+        if (
+            start > visible
+            or len(sentence) >= _LONGEST_SENTENCE
+            or is_in_markup(text, start)
+            or not sentence[0].isalpha()
+        ):
             continue
         mark = _LAST_MARK.search(sentence)
         # The stop of "5 p.m." must stay, whatever becomes of the sentence.
@@ -138,7 +153,10 @@ def is_order(words: str) -> bool:
     if verb.lower() not in SERVICES or not rest or regex.search(r"(?i)\b(?:your?|yourself|ur?)\b", rest):
         return False
     # "Send STOP to 12345" is an instruction to the reader.
-    if regex.match(r"(?i:send|give|tell|check) (?:\p{Lu}{2}|.*\b(?:out|a (?:break|chance|try))\b)", words) and not words.isupper():
+    if (
+        regex.match(r"(?i:send|give|tell|check) (?:\p{Lu}{2}|.*\b(?:out|a (?:break|chance|try))\b)", words)
+        and not words.isupper()
+    ):
         return False
     if _FINITE.search(_SUBORDINATE.split(rest, maxsplit=1)[0]):
         return False

@@ -10,11 +10,11 @@ SIGNATURES = (
 )
 #: For a request of one line.
 SHORT_GREETINGS = ("hi,", "hello,", "hey,", "hi there,", "good morning,", "good evening,")
-SHORT_THANKS = ("Thanks.", "Thank you!", "Thanks in advance.", "Many thanks.", "Cheers.", "I appreciate your help.")
+SHORT_THANKS = ("Thanks.", "Thank you!", "Thanks in advance.", "Many thanks.", "Cheers.")
 THANKS_AFTER_A_COMMA = (", thanks", ", thank you", ", thanks in advance")
 
 #: They lead up to a request, and say nothing of what it is about.
-BEFORE_A_REQUEST = ("okay,", "by the way,", "excuse me,", "one more thing,", "sorry to bother you, but", "oh, and")
+BEFORE_A_REQUEST = ("okay,", "by the way,", "excuse me,", "one more thing,", "sorry to bother you, but")
 BEFORE_A_QUESTION = ("quick question,", "just wondering,", "I have a question:", "sorry if this is obvious, but", "so,")
 
 #: They open a sentence, and claim nothing but that the writer means it.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from tipover.core.edits import Edit
+from tipover.core.language import word_set
 from tipover.lang.en import english
 
 _SMALL = (
@@ -15,7 +16,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: str(value) for value, word in enumerate(_SMALL.split())}
 _VALUES |= {word: str(10 * value) for value, word in enumerate(_TENS.split(), start=2)}
 _NAMES = {value: word for word, value in _VALUES.items()}
-_MONTHS = ("january february march april may june july august september october november december").split()
+_MONTHS = word_set("january february march april may june july august september october november december")
 _SHORT_MONTHS = {month[:3]: month for month in _MONTHS} | {"sept": "september"}
 
 #: Only what is counted: "Windows 10 updates" and "one of them" have no other spelling.
@@ -23,10 +24,13 @@ _COUNTED = (
     r"(?:(?:business|working|more|different|separate|extra|whole) )?"
     r"(?:(?:second|minute|hour|day|night|week|month|year|time|star|point|mile|item|attempt)s?|people|o'clock)\b"
 )
-_ALONE = r"(?<![^\s(])(?<!(?:\d|\b\L<numbers>|\b(?:hundred|thousand|million|point|to|or|and|of|no|the|a)|[-–/\p{Sc}#]) )"
+_ALONE = (
+    r"(?<![^\s(])(?<!(?:\d|\b\L<numbers>|\b(?:hundred|thousand|million|point|to|or|and|of|no|the|a)|[-–/\p{Sc}#]) )"
+)
 _COUNT = regex.compile(
     rf"{_ALONE}(?:\d\d?|\L<numbers>)(?= {_COUNTED}| [ap]\.?m\b)"
-    rf"|(?<=\b(?:have|has|had|got|get|made|are|were|with|for|all|my|these) )(?:\d\d?|\L<numbers>)(?= (?<noun>[a-z]{{3,}}s)\b)",
+    r"|(?<=\b(?:have|has|had|got|get|made|are|were|with|for|all|my|these) )"
+    r"(?:\d\d?|\L<numbers>)(?= (?<noun>[a-z]{3,}s)\b)",
     numbers=list(_VALUES),
 )
 _TWICE = regex.compile(r"(?<!\b(?:think|thought|thinking|or|than) )\btwice\b(?! (?:as|the|that|over)\b|-)")

@@ -61,6 +61,10 @@ def _is_service(rest: str) -> bool:
     return _first(rest) in SERVICES and not _TO_THE_READER.search(rest)
 
 
+def _is_paid_for(rest: str) -> bool:
+    return not _TO_THE_READER.search(rest) and not regex.match(r"(?i)(?:me|us|when|if|fees?)\b|.* to \w", rest)
+
+
 def _is_thing(rest: str) -> bool:
     """In "I want a payment cancelled", it is not the payment that is wanted."""
     return not regex.search(r"(?i)\w{3}ed\b|\bto be\b|\b(?:back|done|sent|made)\b", rest)
@@ -104,7 +108,9 @@ _FAMILIES = (
         r"what(?: is|['’]s) the (?:best way|way|process|procedure) to|what are the steps to", _HOW_TO, _is_own_action
     ),
     _Family(r"how (?:do|can) i(?= (?:know|tell) (?:if|whether|wh))", "how do I? how can I? how would I?"),
-    _Family(r"(?:can|could|may) i|am i able to|is it possible for me to|is there a(?:ny)? way i can", _CAN_I, _is_action),
+    _Family(
+        r"(?:can|could|may) i|am i able to|is it possible for me to|is there a(?:ny)? way i can", _CAN_I, _is_action
+    ),
     _Family(r"(?:is it|would it be) possible to|is there a(?:ny)? way to", _CAN_I, _is_own_action),
     _Family(
         r"what (?:do|should|can) i (?:need to )?do(?= (?:if|when|now)\b|\Z)",
@@ -123,6 +129,41 @@ _FAMILIES = (
         "do I need to? do I have to? must I? am I required to? is it necessary to? is it mandatory to? will I need to?",
         _is_action,
     ),
+    _Family(
+        r"why do i (?:need|have) to|why must i",
+        "why do I need to? why do I have to? why must I? why am I required to? why is it necessary to? "
+        "what is the reason that I have to? how come I am required to? can you explain why I must?",
+        _is_action,
+    ),
+    _Family(
+        r"(?:is there (?:an?|any)|are there(?: any)?) (?:fee|charge|cost)s? for"
+        r"|(?:do you charge|will i (?:be|get) charged)(?: an?y? fees?)? for",
+        "is there a fee for? is there a charge for? is there any cost for? do you charge for? will I be charged for? "
+        "do I have to pay for? do I pay anything for? will I be billed for?",
+        _is_paid_for,
+    ),
+    _Family(
+        r"(?:is there (?:an?|any)|are there(?: any)?) (?:fee|charge|cost)s? to|does it cost (?:anything|money) to",
+        "is there a fee to? is there a charge to? does it cost anything to? does it cost money to? "
+        "do I have to pay to?",
+        _is_own_action,
+    ),
+    _Family(
+        r"(?:how much|what) (?:does|will|would) it cost(?: me)? to|how much is it to|what is the (?:cost|price|fee) to",
+        "how much does it cost to? how much is it to? what is the price to? what will it cost me to? "
+        "what do I have to pay to? how expensive is it to? what do you charge to?",
+        _is_own_action,
+    ),
+    _Family(
+        r"is there a(?:ny)? limit (?:to|on)(?= (?:how|the)\b)",
+        "is there a limit to? is there a cap on? is there a restriction on? do you have a limit on?",
+    ),
+    _Family(
+        r"how long (?:does|will|should) it take(?= (?:for|to)\b)",
+        "how much time does it take? how long can I expect it to take? how long do I have to wait? "
+        "how much time is needed? how long should it take? how long is it going to take?",
+        lambda rest: not _TO_THE_READER.search(rest),
+    ),
     _Family(r"how long(?= (?:does|will|do|should|would|can)\b.* (?:take|wait)\b)", "how much time?"),
     _Family(r"how much(?= (?:does|will|do|would)\b.* (?:cost|charge)\b)", "what?"),
     _Family(r"is it going to", "will it?", lambda rest: is_base_verb(_first(rest))),
@@ -135,9 +176,7 @@ _FAMILIES = (
         lambda rest: _first(rest) != "when" or bool(regex.search(r"(?i)\b(?:will|can|should)\b", rest)),
     ),
     # Without "please" or "my", "can you transfer money abroad" may ask what is possible.
-    _Family(
-        rf"{_WILL_YOU}(?: please|(?= \w+ (?:me|us|my)\b))|please|(?:{_WANT}|i need) you to", _DO_IT, _is_service
-    ),
+    _Family(rf"{_WILL_YOU}(?: please|(?= \w+ (?:me|us|my)\b))|please|(?:{_WANT}|i need) you to", _DO_IT, _is_service),
     _Family(r"(?:can|could) you", "can you? could you? are you able to? is it possible for you to?", _is_service),
     _Family(
         rf"{_WANT} to|i wish to|i need to(?! pay\b)",
@@ -148,7 +187,8 @@ _FAMILIES = (
     _Family(r"i need to", "I have to. I must. I've got to.", _is_action),
     _Family(
         r"i need (?:some )?help(?= with\b| \w+ing\b)",
-        "I need assistance. I could use some help. I would like some help. can I get some help? can you help me?",
+        "I need assistance. I could use some help. I would like some help. can I get some help? "
+        "could I have some assistance?",
     ),
     _Family(
         rf"(?:{_WANT}|i need)(?= (?:an?|another) (?!few|little|bit|lot))",
@@ -160,10 +200,15 @@ _FAMILIES = (
         "I think. I believe. I suspect. it seems. it appears that. it looks like.",
     ),
     _Family(
-        r"there(?: is|['’]s| are)(?= (?:an?|some|\w+s) (?!problem|issue|mistake|lot|chance)(?:\S+ ){1,4}(?:on|in) my\b)",
+        r"there(?: is|['’]s| are)(?= (?:an?|some|\w+s) "
+        r"(?!problem|issue|mistake|lot|chance)(?:\S+ ){1,4}(?:on|in) my\b)",
         "I see. I am seeing. I noticed. I have found. I just spotted.",
     ),
-    _Family(r"i (?:see|noticed)(?= an? )", "I see. I noticed. I have found. I spotted."),
+    _Family(
+        r"i (?:forgot|have forgotten)(?= my (?:\w+ )?(?:pass\w+|pin|username|code|login)\b)",
+        "I can't remember. I don't recall. I no longer remember.",
+    ),
+    _Family(r"i (?:see|noticed)(?= an? )", "I noticed. I found. I spotted."),
 )
 
 

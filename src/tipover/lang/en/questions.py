@@ -5,13 +5,15 @@ That undoes the inversion, so it is done only where the end of the subject is be
 
 import regex
 
+from tipover.core.language import word_set
 from tipover.lang.en import english
 from tipover.lang.en.clauses import AUXILIARY, WH_WORD, Clause, Mood, is_base_verb
 from tipover.lang.en.openings import EXPLAIN, NAME_IT, TELL_ME, Rephrasing, reopened
+from tipover.lang.en.tagger import word_classes
 
-_NOT_NOUNS = english.FIXED_WORDS | set(
+_NOT_NOUNS = english.FIXED_WORDS | word_set(
     "now today tomorrow tonight yesterday again always already currently really exactly actually usually normally "
-    "suddenly please being going right next last anyway outside".split()
+    "suddenly please being going right next last anyway outside very"
 )
 _NOUN = r"(?:top[ -]?ups?|(?!\L<not_nouns>\b)[a-z]+(?:-[a-z]+)?)"
 _NOUN_PHRASE = rf"(?:my|the|our|your|this|these)(?: {_NOUN}){{1,3}}?"
@@ -38,19 +40,16 @@ _BEFORE_A_VERB = regex.compile(
 _BEFORE_A_STATE = regex.compile(
     rf"(?i){_NOUN_PHRASE}(?= {_SURE_PREDICATE}| {_STATE}(?!.* (?:{_SURE_PREDICATE}|{_STATE})))", not_nouns=_NOT_NOUNS
 )
-_WHOLE_SUBJECT = regex.compile(rf"(?i){_NOUN_PHRASE}(?<!ed|ing|ly)\Z", not_nouns=_NOT_NOUNS)
+_WHOLE_SUBJECT = regex.compile(rf"(?i){_NOUN_PHRASE}\Z", not_nouns=_NOT_NOUNS)
 #: Offers, suggestions and favours, which ask for no fact, and questions that are indirect already.
 _ASKS_NO_FACT = regex.compile(
     r"(?i)(?:can|could|would|will|should) you|why (?:don['’]?t|not)|(?:do|have) (?:it|the|this|my)\b"
     r"|(?:what|how|where|who) do i (?!need|have)|how (?:are|could|can) you|.*\baren['’]?t i\b"
-    # Nobody asks a friend "do you know where you are". A firm is asked what it does.
-    r"|(?!why\b)(?:\w+ ){1,4}?(?:you|we)\b(?<=\b(?:are|were|have|did|do|will|would) (?:you|we))"
-    r"(?! (?:offer|accept|support|charge|deliver|allow|provide|sell|ship|operate|determine|calculate|require)\b)"
     r"|(?:\w+ ){0,2}may\b|.*\b(?:know|mind|think|tell|please|wonder|kidding|serious|hell|heck)\b"
 )
 _WHAT_IS_THE = regex.compile(
     r"(?i)what(?: is|['’]s| are)(?= (?:the|my|your) "
-    r"(?!.*\b(?:like|going|about|called|doing|used|worth|matter|deal|point|problem|issue|hold ?up|if|when)\b)"
+    r"(?!.*\b(?:like|going|about|called|doing|used|worth|matter|deal|point|problem|need|issue|hold ?up|if|when)\b)"
     r"(?!.*(?:\b(?:for|of|to|in|on|at|with|from|be)|ed|ing)\Z))"
 )
 _WHY = f"{TELL_ME} {EXPLAIN} is there a reason? what is the reason?"
@@ -59,7 +58,7 @@ _WHY = f"{TELL_ME} {EXPLAIN} is there a reason? what is the reason?"
 def indirect_questions(clause: Clause) -> list[Rephrasing]:
     if not (clause.is_question and clause.stands_alone(len(clause.words.split()[0]) + 3)):
         return []
-    if _ASKS_NO_FACT.match(clause.words):
+    if clause.is_small_talk or _ASKS_NO_FACT.match(clause.words):
         return []
     if what := _WHAT_IS_THE.match(clause.words):
         return list(reopened(clause, what.end(), Mood.QUESTION, NAME_IT))
@@ -87,7 +86,7 @@ def _in_plain_order(verb: str, rest: str) -> tuple[int, str] | None:
         subject = _PRONOUN.match(rest) or _BEFORE_A_STATE.match(rest) or _WHOLE_SUBJECT.match(rest)
     else:
         subject = _PRONOUN.match(rest) or _BEFORE_A_VERB.match(rest)
-    if not subject:
+    if not subject or not (_PRONOUN.match(rest) or _is_noun(subject[0].split()[-1].lower())):
         return None
     after = rest[subject.end() :].split()
     if verb not in ("do", "does", "did") or after[:1] == ["not"]:
@@ -103,3 +102,11 @@ def _in_plain_order(verb: str, rest: str) -> tuple[int, str] | None:
 
     forms = getInflection(after[0], "VBZ" if verb == "does" else "VBD")
     return rest.index(after[0], subject.end()) + len(after[0]), f"{subject[0]} {forms[0]}"
+
+
+def _is_noun(word: str) -> bool:
+    """And nothing else that could follow one, as "due" and "showing" can. An unknown word is a term."""
+    classes = word_classes(word)
+    if word.endswith(("ing", "ed", "ly")) or word in ("set", "put", "cut", "left", "found", "back"):
+        return False
+    return not classes or word in ("up", "ups") or ("NOUN" in classes and not classes & {"ADJ", "ADV"})

@@ -4,7 +4,6 @@ import regex
 
 from tipover.core.words import Span
 
-_SPACED_MARKS = regex.compile(r"\w [,.](?:\s|$)")
 _MARKUP = regex.compile(r"[ \t]*(?:[#*>|_<-]|\d+[.)] )")
 _QUOTED = regex.compile(r"""(?<![^\s(])(?:"[^"\n]{1,300}"|“[^”\n]{1,300}”|['‘]\w[^\n]{0,120}?['’](?!\w))""")
 
@@ -15,7 +14,7 @@ def styled(words: str, text: str, *, capital: bool = False) -> str:
         words = words.lower()
     elif regex.search(r"(?<!\S)i[ ']", text) and not regex.search(r"\bI\b", text):
         words = regex.sub(r"\bI\b", "i", words)
-    if _SPACED_MARKS.search(text):
+    if regex.search(r"\w [,.](?:\s|$)" if text.islower() else r"\w , ", text):
         words = regex.sub(r"(?=[,:]|n't|'s)" if text.islower() else r"(?=[,:])", " ", words)
     if "’" in text and "'" not in text:
         words = words.replace("'", "’")
@@ -30,5 +29,5 @@ def quotations(text: str) -> list[Span]:
 
 
 def is_in_markup(text: str, offset: int) -> bool:
-    """Whether its line is a heading, an item of a list or a quoted reply, which a form or someone else may have written."""
+    """Whether its line is a heading, a list's item or a quoted reply, which may be a form's or another writer's."""
     return bool(_MARKUP.match(text, text.rfind("\n", 0, offset) + 1))

@@ -18,10 +18,11 @@ _MISHAP = (
     r"|reversed|deleted|suspended|hacked|swallowed|returned)\b)"
 )
 _WORKS_END = r"(?=\Z|,| (?:any ?more|at all|properly|correctly|when|for me)\b)"
+_LAST = r"(?=\Z|,)"
 _NO_YET = r"(?!.*\b(?:yet|any\w*|either|n?or|and|since|for|in)\b)"
 
 _SWAPS = (
-    (rf"(?<=\bi )can(?:['’]?t| ?not){_TASK}", "am unable to|am not able to|can't seem to|can't manage to"),
+    (rf"(?<=\bi )can(?:['’]?t| ?not){_TASK}", "am unable to|am not able to|can't seem to"),
     (rf"(?<=\bi )am (?:unable|not able) to{_TASK}", "can't|cannot|can't seem to"),
     (rf"(?<=\bi )could{_NOT}{_TASK}", "was unable to|wasn't able to|didn't manage to"),
     (rf"(?<=\bi )was(?: unable|{_NOT} able) to{_TASK}", "couldn't|didn't manage to"),
@@ -34,13 +35,24 @@ _SWAPS = (
     (rf"{_AFTER_A_THING}(?:does{_NOT}|won['’]?t) work{_WORKS_END}", "isn't working|does not function|fails to work"),
     (rf"{_AFTER_A_THING}did{_NOT}(?= (?:arrive|go through|show up|appear|load)\b{_NO_YET})", "failed to"),
     (rf"{_AFTER_A_THING}is{_NOT} showing(?: up)?(?= (?:on|in)\b)", "doesn't show up|does not appear|is not visible"),
-    (rf"(?<=\bi )have{_NOT} (?:received|gotten)(?= (?:my|the|an?|it)\b){_NO_YET}", "have yet to receive|have yet to get"),
+    (
+        rf"(?<=\bi )have{_NOT} (?:received|gotten)(?= (?:my|the|an?|it)\b){_NO_YET}",
+        "have yet to receive|have yet to get",
+    ),
     (rf"{_AFTER_A_THING}(?<!still )has{_NOT} arrived{_NO_YET}", "has yet to arrive|has not shown up|has not turned up"),
     (rf"(?<=\bi )did{_NOT} (?:receive|get)(?= (?:my|the|an?)\b){_NO_YET}", "never received|never got"),
     (rf"(?<=\bi )did{_NOT} make(?=\Z| (?:this|that)\b)", "never made"),
     (rf"(?<=\bi )do{_NOT} know(?= (?:why|how|what|where|which)\b)", "am not sure|have no idea|can't figure out"),
     (r"(?<=\bi )am not sure(?= (?:why|how|what|where|which)\b)", "don't know|can't figure out"),
     (rf"(?<=\bi )do{_NOT} see(?= (?:my|it|the)\b(?! (?:point|need|problem)))", "can't see|am not seeing|can't find"),
+    (
+        rf"(?<=\b(?:is|are|was|were) )(?<!\b(?:what|something|anything|i|you|he|she|we|they) \w+ )"
+        rf"(?:wrong|incorrect){_LAST}",
+        "not right|not correct",
+    ),
+    (rf"{_AFTER_A_THING}is still(?= (?:pending|blocked|frozen|locked|missing)\b)", "remains|continues to be"),
+    (rf"{_AFTER_A_THING}keeps (?:getting|being){_MISHAP}", "continues to be|is repeatedly|is constantly being"),
+    (r"(?<=\bi )(?:was|got) (?:charged|billed)(?= (?:an?|extra)\b(?! (?:second|lot)))", "had to pay"),
     (rf"(?<=\bi )do{_NOT} recogni[sz]e(?=\Z)", "am not familiar with|can't identify"),
 )
 _PATTERNS = [

@@ -41,7 +41,7 @@ _LONGEST_SHOUT = 120
 
 
 class Format(RuleOperator):
-    name, relation, max_moves, share = "format", "format", 2, 1.2
+    name, relation, max_moves, share = "format", "format", 2, 1.6
     # They have nothing in common, so the first few say little about the rest.
     first_look = 10
     superficial = True

@@ -89,8 +89,7 @@ def _in_an_opinion(target: Target) -> list[Move]:
     if not opening or not ending:
         return []
     moves = [
-        Move((Edit(start + ending.start(), start + ending.start(), styled(c, text)),), c[2:])
-        for c in frames.CLOSERS
+        Move((Edit(start + ending.start(), start + ending.start(), styled(c, text)),), c[2:]) for c in frames.CLOSERS
     ]
     if opening[0].lower() in english.SUBJECTS and _is_between_sentences(target, start):
         first = english.lower_first(opening[0])

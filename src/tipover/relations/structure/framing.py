@@ -38,12 +38,15 @@ class Framing(RuleOperator):
 def _in_line(target: Target) -> Iterator[tuple[Edit, str]]:
     text = target.text
     sentences = [clause for clause in clauses(text, len(text)) if clause.opens_sentence]
-    if not sentences or not (one_line_request(target) or _tells_of_a_trouble(sentences[0], target.label)):
+    request = one_line_request(target)
+    if not sentences or not (request or _tells_of_a_trouble(sentences[0], target.label)):
         return
     first, last = sentences[0], sentences[-1]
     if can_follow_a_remark(first) and not _GREETS.search(text):
         yield from ((first.opened_with(greeting, 0), greeting) for greeting in frames.SHORT_GREETINGS)
-    if last.stop < len(text.rstrip()) or _SIGNS_OFF.search(text):
+    if not (request and (last.is_request or first.is_request)) or last.is_small_talk:
+        return
+    if last.stop < len(text.rstrip()) or ".." in last.mark or _SIGNS_OFF.search(text):
         return
     if last.mark:
         for thanks in frames.SHORT_THANKS:
@@ -62,7 +65,7 @@ def _tells_of_a_trouble(sentence: Clause, label: str) -> bool:
 def _on_own_lines(target: Target) -> Iterator[tuple[Edit, str]]:
     """Only beside prose. Nobody greets above a form's first heading, or signs under a table of versions."""
     text = target.text.rstrip()
-    if not genre.reads_as_message(target):
+    if "\n" not in text or not genre.reads_as_message(target):
         return
     body = english.body_start(text)
     if _PROSE.match(text, body) and not _GREETS.search(text[: body + 200]):

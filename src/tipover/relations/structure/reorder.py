@@ -19,7 +19,7 @@ _PAIR = regex.compile(r"(?<![\w-])(?=([a-z-]{3,}) and ([a-z-]{3,})(?![\w-]))")
 #: They open pairs whose order is fixed, or stress the second word: "nice and warm".
 _FIXED_FIRST = frozenset({"nice", "good", "fine", "safe", "sick", "sweet", "pure", "plain", "tried", "bright", "neat"})
 # "Although" and "but" are left alone: which of their clauses comes last is the verdict.
-_CLAUSE = r"(?:i|you|we|it|my|the|there|someone)\b[^,;:.!?()\"]{6,}?"
+_CLAUSE = r"(?:i|you|we|it|my|the|there|someone)\b[^,;:.!?()\"]{10,}?"
 _LEADING_CLAUSE = regex.compile(rf"(?i)(if|when|because) ({_CLAUSE}) ?, (?!then)([^,;:.!?()\"]{{8,}})")
 _TRAILING_CLAUSE = regex.compile(rf"(?i)([^,;:.!?()\"]{{10,}}?) (if|when) ({_CLAUSE})")
 #: With these, a clause belongs to one word, or there is a third.
@@ -31,7 +31,7 @@ _BINDS = regex.compile(
 _STANDS_FOR_A_NOUN = regex.compile(r"(?i)\b(?:it|its|this|these|those|he|she|him|his|her|they|them|their|one|there)\b")
 _POINTS_BACK = regex.compile(
     r"(?i)\b(?:that|then|also|too|however|instead|but|so|again|same|such|here|above|below|following|first|next|now|other"
-    r"|another|otherwise|still|yet|else|more)\b|^(?:and|or)\b"
+    r"|another|otherwise|still|yet|else|more)\b|^(?:and|or)\b|\b(?:why|how|when|where)\?"
 )
 _DESCRIPTION = regex.compile(r"The (\w+) (?:is|are|was|were) (?:\w+ )?\w+(?<!ed|ing)")
 
@@ -96,5 +96,7 @@ def _sentences(target: Target, sentences: list[Clause]) -> Iterator[Move]:
             continue
         describe = _DESCRIPTION.fullmatch(one.words) and _DESCRIPTION.fullmatch(other.words)
         asks = other.is_question and len(second.split()) > 3 and first.startswith(("I ", "My ")) and one.mark == "."
-        if (describe or (asks and len(sentences) == 2 and genre.is_one_line(target))) and not _STANDS_FOR_A_NOUN.search(second):
+        if (describe or (asks and len(sentences) == 2 and genre.is_one_line(target))) and not _STANDS_FOR_A_NOUN.search(
+            second
+        ):
             yield Move((Edit(one.start, other.stop, second + text[one.stop : other.start] + first),))

@@ -17,7 +17,7 @@ _SLIPS_PER_WORD = 20
 
 
 class Typo(RuleOperator):
-    name, relation, share = "typo", "typo", 3.5
+    name, relation, share = "typo", "typo", 4.7
     leads = swaps_words = True
 
     def propose(self, targets: Sequence[Target]) -> list[Proposal]:

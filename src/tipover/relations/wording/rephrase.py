@@ -23,7 +23,7 @@ from tipover.relations.rule import RuleOperator
 _SET_PHRASE, _OTHER_MOOD = "set phrase", "other mood"
 #: With fewer examples of a label, the witness's doubt says little.
 _EXAMPLES_TO_DOUBT = 20
-_ALSO_DENIES = regex.compile(r"\b(?:unable|cant|wont|(?:yet|fails|failed) to)\b")
+_ALSO_DENIES = regex.compile(r"\b(?:unable|cant|wont|wrong|incorrect|forgot(?:ten)?|(?:yet|fails|failed) to)\b")
 
 
 class Rephrase(RuleOperator):
@@ -81,12 +81,13 @@ def request_rule(toolkit: Toolkit) -> Rule:
 
 
 def _places(target: Target) -> Iterator[list[Rephrasing]]:
+    one_line = genre.is_one_line(target)
     for clause in clauses(target.text, target.visible):
         yield other_openings(clause)
-        if clause.opens_sentence:
+        if clause.opens_sentence and (one_line or genre.reads_as_message(target)):
             yield from other_reports(clause)
         # In a longer text, a question may be a form's.
-        if genre.is_one_line(target):
+        if one_line:
             yield indirect_questions(clause)
             yield with_or_without_please(clause)
 

@@ -40,7 +40,9 @@ class SameValues:
 
 
 def spelling_rule(toolkit: Toolkit) -> Rule:
-    same = Stage(SameValues(), (Limit("respelt", "a word, number or date changed, and not only its spelling", above=0),))
+    same = Stage(
+        SameValues(), (Limit("respelt", "a word, number or date changed, and not only its spelling", above=0),)
+    )
     checks = (same, stages.PLACEHOLDERS, stages.witness_of_messages(toolkit))
     return Rule("spelling", lambda variant: variant.evidence >= _RESPELT, checks, trust=0.95)
 
