@@ -43,6 +43,7 @@ _ASKS = regex.compile(
     rf"(?:{AUXILIARY}(?:n['’]?t)?|can['’]?t|won['’]?t)\b)"
     rf"|(?!(?:do|have) (?:it|this|an?)\b|have (?:the|my)\b){AUXILIARY} (?:i|you|we|it|there|my|the|this|an?)\b)"
 )
+_SURELY_ASKS = regex.compile(rf"(?i)(?:{WH_WORD} (?:long |much )?)?\S+ (?:i|you|it|my|there|the)\b")
 _WANTS = regex.compile(r"(?i)(?:i|we)(?: want| need| would like|['’]d like)\b|please\b")
 #: A firm is asked what it offers. A friend is asked anything.
 _SMALL_TALK = regex.compile(
@@ -86,7 +87,8 @@ class Clause:
 
     @property
     def is_question(self) -> bool:
-        return bool(_ASKS.match(self.words))
+        """With a full stop it takes more, as "What he does is hard." shows."""
+        return bool(_ASKS.match(self.words) and (self.mark != "." or _SURELY_ASKS.match(self.words)))
 
     @property
     def is_command(self) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import regex
 
 from tipover.core.edits import Edit
-from tipover.lang.en.clauses import SERVICES, TASKS, WH_WORD, Clause, Mood, is_base_verb, is_order
+from tipover.lang.en.clauses import AUXILIARY, SERVICES, TASKS, WH_WORD, Clause, Mood, is_base_verb, is_order
 from tipover.lang.en.style import styled
 
 
@@ -254,6 +254,6 @@ def with_or_without_please(clause: Clause) -> list[Rephrasing]:
 
 
 def _mood_of(clause: Clause) -> Mood:
-    if clause.is_question:
+    if regex.match(rf"(?i)(?:{WH_WORD}|{AUXILIARY})\b", clause.words):
         return Mood.QUESTION
     return Mood.STATEMENT if regex.match(r"(?i)(?:i|i['’]?[dm]|there)\b", clause.words) else Mood.COMMAND

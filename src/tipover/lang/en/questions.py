@@ -44,7 +44,7 @@ _WHOLE_SUBJECT = regex.compile(rf"(?i){_NOUN_PHRASE}\Z", not_nouns=_NOT_NOUNS)
 #: Offers, suggestions and favours, which ask for no fact, and questions that are indirect already.
 _ASKS_NO_FACT = regex.compile(
     r"(?i)(?:can|could|would|will|should) you|why (?:don['’]?t|not)|(?:do|have) (?:it|the|this|my)\b"
-    r"|(?:what|how|where|who) do i (?!need|have)|how (?:are|could|can) you|.*\baren['’]?t i\b"
+    r"|(?:what|how|where|who) do i (?!need|have)|how (?:are|can) you|how could|.*\baren['’]?t i\b"
     r"|(?:\w+ ){0,2}may\b|.*\b(?:know|mind|think|tell|please|wonder|kidding|serious|hell|heck)\b"
 )
 _WHAT_IS_THE = regex.compile(

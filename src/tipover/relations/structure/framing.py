@@ -16,7 +16,7 @@ from tipover.relations.rule import RuleOperator
 
 _GREETS = regex.compile(rf"(?i)(?:^|[.!?] ){GREETING}", regex.MULTILINE)
 _SIGNS_OFF = regex.compile(r"(?i)thank|thx|regards|cheers|appreciate")
-_OWN_AFFAIRS = regex.compile(r"(?i)(?=i\b|my\b|the\b|there\b|an?\b).*\b(?:my|i)\b")
+_OWN_AFFAIRS = regex.compile(r"(?i)(?:i|my|there)\b|(?:the|an?) (?:\w+ ){1,8}(?:my|i)\b")
 _PROSE = regex.compile(r"\p{Lu}\p{Ll}*(?:['’]\p{Ll}+)?,?(?: [^\s|{}<>=]+){3}")
 
 

@@ -28,7 +28,7 @@ class Respell(RuleOperator):
     def moves(self, target: Target) -> list[Move]:
         quoted = quotations(target.text[: target.visible + 300])
         numerals = (edit for place in other_numerals(target.text, target.visible + 100) for edit in place)
-        found = [(edit,) for edit in numerals if not any(map(edit.touches, quoted))]
+        found: list[tuple[Edit, ...]] = [(edit,) for edit in numerals if not any(map(edit.touches, quoted))]
         if not genre.labels_varieties(target):
             found = [*_other_varieties(target, quoted), *found]
         return [Move(edits, target.text[edits[0].start : edits[0].end], evidence=_RESPELT) for edits in found]
