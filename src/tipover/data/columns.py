@@ -43,13 +43,13 @@ class _Values:
 
 def choose_columns(source: Source, options: DataOptions) -> Columns:
     """Adds its doubts to the source's notes."""
-    text = tuple(_find(source, name, "--text") for name in options.text)
-    pair = None if options.pair is None else _find(source, options.pair, "--pair")
+    text = tuple(find_column(source, name, "--text") for name in options.text)
+    pair = None if options.pair is None else find_column(source, options.pair, "--pair")
     label: tuple[str, ...] = ()
     if options.label is not None:
         whole = name_key(options.label) in map(name_key, source.columns)
         label = tuple(
-            _find(source, name, "--label") for name in ([options.label] if whole else options.label.split(","))
+            find_column(source, name, "--label") for name in ([options.label] if whole else options.label.split(","))
         )
     rows = [row for row in source.preview() if any(map(_brief, row.values()))]
     values = {column: _Values(rows, column) for column in source.columns if column not in source.bookkeeping}
@@ -70,7 +70,7 @@ def choose_columns(source: Source, options: DataOptions) -> Columns:
     return Columns(text, label, pair)
 
 
-def _find(source: Source, name: str, flag: str) -> str:
+def find_column(source: Source, name: str, flag: str) -> str:
     """By its name, however that is spelt, or by its number from 1."""
     known = {str(number): column for number, column in enumerate(source.columns, 1)}
     known |= {name_key(column): column for column in reversed(source.columns)}

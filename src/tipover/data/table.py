@@ -11,11 +11,12 @@ from tipover.core.errors import DataError
 from tipover.core.hashing import stable_hash, stable_random
 from tipover.core.records import Seed, Skipped
 from tipover.data import limits
-from tipover.data.columns import choose_columns
+from tipover.data.cells import as_label
+from tipover.data.columns import choose_columns, find_column
 from tipover.data.exports import read_export
 from tipover.data.opening import open_source
 from tipover.data.options import DataOptions
-from tipover.data.seeds import Extractor, in_order, settle_labels
+from tipover.data.seeds import Extractor, cell, in_order, settle_labels
 from tipover.data.source import Broken, Source, counted, listing, shorten
 
 _UNSEEN = re.compile("[\x01-\x08\x0e-\x1f\x7f-\xa0\u200b\u202f]")
@@ -68,6 +69,18 @@ class Table:
                 if not (left := left - 1):
                     return
         raise DataError(f"{self.name} changed while it was being read. Run again, on a copy if it is still in use.")
+
+    def column(self, name: str, flag: str) -> tuple[str, dict[int, str]]:
+        """Another column's own name, and its value in each selected row. Spellings are merged as those of labels."""
+        column, values = find_column(self._source, name, flag), {}
+        classes = {str(number): name for number, name in enumerate(self._source.classes.get(column, ()))}
+        for row, record in enumerate(self._source.records()):
+            if not isinstance(record, Broken) and (self._sample is None or row in self._sample):
+                value = as_label(cell(record, column))
+                values[row] = shorten(classes.get(value, value), 200).encode(errors="replace").decode()
+        spellings = Counter(values.values())
+        merged = settle_labels(spellings, spellings)
+        return column.encode(errors="replace").decode(), {row: merged[value] or "" for row, value in values.items()}
 
     def part(self, rows: Iterable[int]) -> "Table":
         """Some of the selected rows, at least one. They keep their numbers, and `labels` stays whole."""

@@ -14,7 +14,7 @@ from tipover.relations.wording.reword import Reword, synonym_rule
 
 
 class WordingRelation(Relation):
-    name, comes_first, lends = "wording", True, ("embeddings",)
+    name, lends = "wording", ("embeddings",)
     title = "Rewording changes the answer"
     advice = "Train on these rewordings and on more varied phrasing."
 
