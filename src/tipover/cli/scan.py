@@ -40,13 +40,14 @@ def _scan_and_show(model: str, data: str, out: Path, options: dict[str, Any]) ->
     from tipover.features.scan.concluding import LimitExceeded
     from tipover.features.scan.scan import scan
     from tipover.report.console import out as terminal
+    from tipover.report.console import printable
 
     started = _written_at(out)
     try:
         scan(model, data, out, **options)
     except LimitExceeded as excess:
         _show(out)
-        terminal.print(str(excess), style="bold red", soft_wrap=True)
+        terminal.print(printable(str(excess)), style="bold red", soft_wrap=True)
         raise typer.Exit(1) from None
     except TooLittleEvidence as shortage:
         if shortage.result.summary["variants"]:

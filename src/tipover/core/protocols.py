@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from random import Random
 from typing import Protocol, runtime_checkable
 
@@ -54,6 +55,8 @@ class Target:
     pack: Language = UNKNOWN_LANGUAGE
     #: The names of the task's labels, the data's and the model's.
     labels: tuple[str, ...] = ()
+    #: How many variants of it the operator can have answered.
+    queries: float = inf
 
     @property
     def text(self) -> str:
@@ -80,12 +83,14 @@ class Move:
 
     `word` is the word aimed at or put in; `target` names a group that the summary counts apart. `evidence`
     names what vouches for it, such as a thesaurus. A relation's rule may ask for that before it checks less.
+    `tags` are kept with its answer, if its operator `measures`.
     """
 
     edits: tuple[Edit, ...]
     word: str = ""
     target: str = ""
     evidence: frozenset[str] = frozenset()
+    tags: tuple[str, ...] = ()
 
 
 #: The problem of an operator that can't edit most of a text. Its few variants don't count as a test of that seed.
@@ -133,6 +138,9 @@ class Operator(ABC):
     rewrites: bool = False
     #: Whether its replies may come in a later sitting. It then runs last, so that no other work is done twice.
     may_wait: bool = False
+    #: Whether all its moves are asked, and their answers kept for its relation to `measure`. It must keep to the
+    #: target's `queries`. They come on top of the budget, so that the other operators find what they would without it.
+    measures: bool = False
 
     def prepare(self, *, by_name: bool) -> None:  # noqa: B027
         """Called before the first query if it is chosen, so that it can say at once what it lacks.
@@ -143,6 +151,14 @@ class Operator(ABC):
     def refine(self, targets: Sequence[Target], closest: Sequence[Sequence[Move]]) -> list[Proposal]:
         """A second round for targets that held, given each one's moves that came `closest` to flipping it."""
         return [Proposal() for _ in targets]
+
+    def shortlist(self, moves: Sequence[Move], flipped: Sequence[bool]) -> Sequence[int]:
+        """For an operator that `measures`: the moves whose flips may be failures, the most telling first."""
+        return range(len(moves))
+
+    def follow_up(self, target: Target, failure: Sequence[Edit]) -> Mapping[tuple[str, ...], str]:
+        """Texts to ask about after a failure, by their tags. The answers are kept for its relation to `measure`."""
+        return {}
 
     @abstractmethod
     def propose(self, targets: Sequence[Target]) -> list[Proposal]:

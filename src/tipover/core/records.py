@@ -14,6 +14,7 @@ NO_ANSWER = "(no answer)"
 LABEL_JOINER = " + "
 #: The name of the expectation that a variant gets its seed's answer.
 SAME = "same"
+_LABELS_READ = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,25 @@ class Answer:
             if name.casefold() == label.casefold():
                 return float(share)
         return float(self.gives(label))
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """An answer that is kept for a relation's own measurement. Only that relation knows what the `tags` mean.
+
+    `margin` is that of the seed's label. `shares` holds the likeliest labels, and is empty without probabilities.
+    """
+
+    tags: tuple[str, ...]
+    label: str
+    margin: float
+    shares: dict[str, float]
+
+    @classmethod
+    def of(cls, tags: tuple[str, ...], answer: Answer) -> "Reading":
+        likeliest = sorted(zip(answer.labels, answer.shares, strict=True), key=lambda pair: -pair[1])[:_LABELS_READ]
+        shares = {label: round(float(share), 4) for label, share in likeliest}
+        return cls(tags, answer.label, round(answer.margin, 3), shares)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,22 @@
 """A way in which a variant may differ from its seed, with all that follows from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from tipover.core.expectations import Expectation, same
+from tipover.core.records import Reading, Trial
 from tipover.core.rules import Rule
+from tipover.core.sections import Section
+
+
+@dataclass(frozen=True, slots=True)
+class SeedReadings:
+    """What one operator has kept of a seed that the model gives `label`, and the seed's `failures` of any relation."""
+
+    label: str
+    readings: Sequence[Reading]
+    failures: Sequence[Trial]
 
 
 class Relation:
@@ -24,8 +36,6 @@ class Relation:
     needs_judges: bool = True
     #: Whether a failure's `words` were put in, not edited.
     adds_words: bool = False
-    #: Whether its failure always keeps a place among a seed's few, for what it says about the model.
-    comes_first: bool = False
     #: The toolkit's models that a scan with it loads anyway, and that the search for shortcuts may borrow.
     lends: tuple[str, ...] = ()
 
@@ -36,6 +46,14 @@ class Relation:
     def rules(self, toolkit: Any) -> Sequence[Rule]:
         """Its own rules of validity, tried in order. An edit that none covers is judged as any rewrite is."""
         return ()
+
+    def measure(self, seeds: Iterable[SeedReadings]) -> dict[str, Any]:
+        """Keys of its own for summary.json."""
+        return {}
+
+    def describe(self, summary: Mapping[str, Any]) -> Section | None:
+        """What it has measured, in words."""
+        return None
 
     @property
     def skips_gate(self) -> bool:

@@ -20,6 +20,8 @@ class SearchOptions:
     operator: tuple[Any, ...] = option(
         (), "An operator, a whole relation or py:FILE.py:NAME; 'default' is the usual set. Repeatable.", metavar="NAME"
     )
+    from_label: tuple[str, ...] = option((), "Search only the rows of this label. Repeatable.", metavar="LABEL")
+    to_label: tuple[str, ...] = option((), "Count only flips into this label. Repeatable.", metavar="LABEL")
     budget: int | None = option(
         None,
         f"Queries a seed; fewer for texts of over {TOKENS_A_QUERY} tokens. "

@@ -11,8 +11,9 @@ from tipover.core.errors import ModelError, TipoverError
 from tipover.core.events import Progress, log
 from tipover.core.records import Trigger
 from tipover.engine.deadline import Deadline
+from tipover.engine.direction import Direction
 from tipover.engine.executor import Executor, Step
-from tipover.engine.results import Case, Primer
+from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, Case, Primer
 from tipover.engine.steadiness import Steadiness
 from tipover.engine.store import Reader, Rows, Store
 from tipover.engine.triggers import FEWEST_MISTAKES, choose_sources, mine_triggers
@@ -27,6 +28,7 @@ _ROWS_A_LABEL = 6
 _CLEAR_AGREEMENT = 0.6
 _EXAMPLE_CHARACTERS = 1000
 _CHUNK_ROWS = 96
+_SOUND = (None, MISCLASSIFIED, OTHER_LABEL)
 
 
 class LabelMatcher(Protocol):
@@ -43,7 +45,8 @@ def read_steadiness(store: Reader) -> Steadiness:
 
 def read_primer(store: Reader) -> Primer:
     triggers = tuple(Trigger(*trigger) for trigger in store.get("triggers", []))
-    return Primer(store.get("labels"), triggers, tuple(map(tuple, store.get("examples"))), read_steadiness(store))
+    examples, direction = tuple(map(tuple, store.get("examples"))), Direction(**store.get("direction", {}))
+    return Primer(store.get("labels"), triggers, examples, read_steadiness(store), direction)
 
 
 class Priming:
@@ -88,11 +91,11 @@ class Priming:
                 len(mistaken),
             )
         sources = choose_sources(mistaken, [case for case in answered if case not in mistaken])
-        due = [case for case in sources if not case.attribution and case.skipped in (None, "misclassified")]
+        due = [case for case in sources if not case.attribution and case.skipped in _SOUND]
         if not self._in_chunks("triggers", due, "explain"):
             return False
         triggers = mine_triggers([self._store.case(case.seed.row) for case in sources])
-        lacking = any(case.skipped not in (None, "misclassified") for case in self._sample())
+        lacking = any(case.skipped not in _SOUND for case in self._sample())
         self._store.put(triggers=list(map(astuple, triggers)), trigger_source=source, triggers_lack_rows=lacking)
         return True
 

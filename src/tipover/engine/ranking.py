@@ -1,7 +1,5 @@
 """Which of a seed's failures are reported, and in what order."""
 
-from collections.abc import Collection
-
 from tipover.core.edits import apply_edits
 from tipover.core.records import NO_ANSWER, Answer, Trial
 from tipover.engine.results import Case
@@ -23,13 +21,13 @@ def rank(before: Answer, trial: Trial) -> float:
     return trial.judgement.credibility * (0.9 + 0.1 * (severity(before, trial.answer) or 1))
 
 
-def choose_reported(case: Case, most: int | None, first: Collection[str]) -> list[int]:
+def choose_reported(case: Case, most: int | None) -> list[int]:
     """Distinct texts, one of each kind before a second of any. A crash is a kind of its own, and so is each relation.
 
-    A failure of the relations that come `first` always keeps its place.
+    The first of each kind is kept even beyond `most`, so that one relation's rate does not depend on the others.
     """
     failed = [i for i, trial in enumerate(case.flips) if trial.failed]
-    failed.sort(key=lambda i: (case.flips[i].relation not in first, -rank(case.prediction, case.flips[i])))
+    failed.sort(key=lambda i: -rank(case.prediction, case.flips[i]))
     firsts: list[int] = []
     seconds: list[int] = []
     texts, kinds = set(), set()
@@ -41,4 +39,4 @@ def choose_reported(case: Case, most: int | None, first: Collection[str]) -> lis
             (seconds if kind in kinds else firsts).append(i)
             texts.add(text)
             kinds.add(kind)
-    return sorted([*firsts, *seconds][:most])
+    return sorted([*firsts, *seconds][: most and max(most, len(firsts))])

@@ -7,13 +7,16 @@ from typing import Literal
 
 from tipover.core.edits import Edit
 from tipover.core.language import UNDETERMINED
-from tipover.core.records import Answer, Attribution, Seed, Trial, Trigger
+from tipover.core.records import Answer, Attribution, Reading, Seed, Trial, Trigger
+from tipover.engine.direction import Direction
 from tipover.engine.steadiness import Steadiness
 
 #: Why a seed's search ended: it has failures, used its queries, tried all that looked worth it, or met an error.
 Stop = Literal["found", "budget", "exhausted", "error"]
 #: Problems of a tally: a flip that was the model's own noise, and one that could not be told from it.
 DID_NOT_REPEAT, UNDECIDED = "did_not_repeat", "undecided"
+#: Why a row that the model has answered is not searched: the answer is wrong, or the row lies outside the Direction.
+MISCLASSIFIED, OTHER_LABEL = "misclassified", "other_label"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,7 @@ class Case:
     """A row, and all that is known of it. `seed.label` is spelt as in the data, `expected` as in the model.
 
     `passes` counts the passes over the operators that are done. `reported` holds indices into `flips`.
+    `readings` are by operator, and are only those that are not yet stored.
     """
 
     seed: Seed
@@ -47,6 +51,7 @@ class Case:
     reported: list[int] = field(default_factory=list)
     tallies: list["Tally"] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
+    readings: dict[str, list[Reading]] = field(default_factory=dict)
 
     @property
     def prediction(self) -> Answer:
@@ -88,11 +93,12 @@ class Primer:
     triggers: tuple[Trigger, ...]
     examples: tuple[tuple[str, str], ...]
     steadiness: Steadiness = field(default_factory=Steadiness)
+    direction: Direction = field(default_factory=Direction)
 
 
 @dataclass(slots=True)
 class Chunk:
-    """`repeats` counts the queries that asked flips again. They may have shown that the model is `noisy`.
+    """`repeats` counts the queries outside the budget. Those that asked flips again may show that the model is `noisy`.
 
     `requests` are those that an LLM has still to answer, by id. The cases that need them have not had their pass.
     """

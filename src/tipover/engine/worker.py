@@ -4,6 +4,7 @@ import copy
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from math import inf
 
@@ -12,11 +13,13 @@ from tipover.core.events import log
 from tipover.core.expectations import same
 from tipover.core.protocols import WAITING, Operator, Proposal, Question, Target
 from tipover.core.records import Attribution, Trigger
+from tipover.engine.direction import Direction
 from tipover.engine.plan import Plan
 from tipover.engine.ranking import choose_reported
-from tipover.engine.results import Case, Chunk, Primer, Spent, Tally
+from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, Case, Chunk, Primer, Spent, Tally
 from tipover.engine.search.glancing import GlancingSearch, glance_prices
 from tipover.engine.search.lockstep import run_in_lockstep
+from tipover.engine.search.panel import PanelSearch
 from tipover.engine.search.repeating import Noise, Repeater
 from tipover.engine.search.rewriting import RewritingSearch
 from tipover.engine.search.search import Search
@@ -34,7 +37,7 @@ class Worker:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.last_error = ""
-        self._errors, self._noise = 0, Noise()
+        self._errors, self._noise, self._direction = 0, Noise(), Direction()
 
     def predict(self, cases: Sequence[Case]) -> Chunk:
         """The model's own answers. A row that it can't answer is skipped."""
@@ -44,12 +47,15 @@ class Worker:
         """The next pass for cases that have all had the same passes."""
         self.plan.teach_witness(primer.examples)
         self._noise = Noise(primer.steadiness.drifts, primer.steadiness.noisy or self._noise.noisy)
+        self._direction = primer.direction
         chunk = self.predict([case for case in cases if case.answer is None])
         answered = [*chunk.cases, *(case for case in cases if case.answer is not None)]
         for case in answered:
             if case.answer is not None:
                 case.expected = case.answer.label if case.seed.label is None else primer.labels[case.seed.label]
-                case.skipped = "misclassified" if case.expected != case.answer.label else None
+                case.skipped = MISCLASSIFIED if case.expected != case.answer.label else None
+                if not primer.direction.starts_at(case.expected):
+                    case.skipped = OTHER_LABEL
         searched = self._apart_on_error(
             lambda part: self._search(part, primer), [c for c in answered if not c.skipped], "search_error"
         )
@@ -126,13 +132,12 @@ class Worker:
             if pairs:
                 with _timed(chunk, operator.name) as spent:
                     searches = self._run_operator(operator, pairs, ahead[i:], budgets)
-                    chunk.repeats += sum(search.repeater.queries for search in searches if search.repeater)
+                    chunk.repeats += sum(map(_outside_budget, searches))
                     spent.found = any(trial.failed for search in searches for trial in search.flips)
                     starved |= {search.target.seed.row for search in searches if search.out_of_queries}
-        first = {relation.name for relation in plan.relations.values() if relation.comes_first}
         for case in chunk.cases:
             case.passes += 1
-            case.reported = choose_reported(case, plan.failures_per_seed, first)
+            case.reported = choose_reported(case, plan.failures_per_seed)
             out_of_queries = case.seed.row in starved or case.stop == "budget"
             case.stop = "found" if case.reported else "budget" if out_of_queries else "exhausted"
         for i, (case, before) in enumerate(zip(chunk.cases, unsearched, strict=True)):
@@ -168,13 +173,14 @@ class Worker:
         budgets: dict[int, int | None],
     ) -> list[Search]:
         plan, known = self.plan, self._noise.noisy
+        pairs = [(case, replace(target, queries=self._allowance(case, ahead, budgets))) for case, target in pairs]
         proposals = operator.propose([target for _, target in pairs])
         seeds = [case.seed for case, _ in pairs]
         prices = glance_prices(plan.classifier, seeds) if operator.swaps_words else [None] * len(seeds)
 
         def search_all() -> list[Search]:
             searches = [
-                self._begin(case, target, operator, proposal, price, self._allowance(case, ahead, budgets))
+                self._begin(case, target, operator, proposal, price)
                 for (case, target), proposal, price in zip(pairs, proposals, prices, strict=True)
             ]
             run_in_lockstep((search.steps() for search in searches), plan.classifier, plan.gate)
@@ -184,11 +190,14 @@ class Worker:
         if self._noise.noisy and not known:
             # The flips before the first sign of noise were believed too easily.
             searches = search_all()
+        run_in_lockstep((search.follow_up() for search in searches), plan.classifier, plan.gate)
         for (case, _), proposal, search in zip(pairs, proposals, searches, strict=True):
-            case.queries += search.queries
+            case.queries += 0 if operator.measures else search.queries
             case.flips += search.flips
             case.tallies += _tallies(search, proposal)
             case.samples += search.samples()
+            if search.readings:
+                case.readings = case.readings | {operator.name: search.readings}
         return searches
 
     def _allowance(self, case: Case, ahead: list[Operator], budgets: dict[int, int | None]) -> float:
@@ -196,20 +205,26 @@ class Worker:
         if (budget := budgets[case.seed.row]) is None:
             return inf
         left = max(0, budget - case.queries)
-        shares = sum(later.share for later in ahead if self.plan.suits(later, case.language))
+        rivals = self.plan.operators if ahead[0].measures else [later for later in ahead if not later.measures]
+        shares = sum(rival.share for rival in rivals if self.plan.suits(rival, case.language))
+        if ahead[0].measures:
+            # Its part does not depend on how the search has gone, which would tilt what it measures.
+            return int(budget * (1 - _SHARE_FOR_EXPLAINING) * ahead[0].share / shares)
         return min(left, max(2, int(left * ahead[0].share / shares)))
 
-    def _begin(
-        self, case: Case, target: Target, operator: Operator, proposal: Proposal, price: float | None, allowance: float
-    ) -> Search:
+    def _begin(self, case: Case, target: Target, operator: Operator, proposal: Proposal, price: float | None) -> Search:
+        allowance = inf if operator.measures else target.queries
         wanted = inf if self.plan.failures_per_seed is None else _FAILURES_PER_OPERATOR
         confirm = self.plan.classifier.approximate
         # A steady model's exact answer, which comes in another batch, is the repeat.
         repeated = confirm and not (self._noise.drifts or self._noise.noisy)
-        relation = self.plan.relations[operator.name]
+        relation, classifier = self.plan.relations[operator.name], self.plan.classifier
+        listed = classifier.gives_confidence and not classifier.multi_label
+        expect = self._direction.narrow(relation.expect, case.prediction, classifier.labels if listed else ())
         kind: Callable[..., Search] = RewritingSearch if operator.rewrites else Search
+        kind = PanelSearch if operator.measures else kind
         # Attributions speak of the seed's own answer, so they can lead only a search that would keep it.
-        if price and case.attribution and relation.expect == same and inf not in (allowance, wanted):
+        if price and case.attribution and expect == same and inf not in (allowance, wanted):
             kind = partial(GlancingSearch, price=price, attribution=case.attribution)
         return kind(
             target,
@@ -217,11 +232,17 @@ class Worker:
             operator,
             relation,
             proposal.moves,
+            expect=expect,
             allowance=allowance,
             wanted=wanted,
             confirm=confirm,
-            repeater=None if repeated else Repeater(target, relation.expect, self._noise),
+            repeater=None if repeated else Repeater(target, expect, self._noise),
         )
+
+
+def _outside_budget(search: Search) -> int:
+    repeats = search.repeater.queries if search.repeater else 0
+    return repeats + search.extra_queries + search.operator.measures * search.queries
 
 
 def _working_copy(case: Case) -> Case:

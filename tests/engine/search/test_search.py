@@ -146,11 +146,11 @@ def test_a_move_that_the_gate_refuses_is_left_out_and_the_search_goes_on():
     assert case.reported == [1]
 
 
-def test_three_failures_are_reported_with_a_rewording_and_no_relation_twice():
+def test_each_relation_has_a_failure_reported_before_any_has_two():
     operators = [Hide(relation, relation) for relation in ("format", "typo", "entity", "wording")]
     case = search(Adder([1] * 6, 0.5), operators)
     relations = Counter(trial.relation for trial in reported(case))
-    assert len(case.flips) > 3 and len(relations) == relations.total() == 3 and "wording" in relations
+    assert len(case.flips) > 3 and len(relations) == relations.total() == 4
 
 
 def test_without_limits_every_flip_is_verified_and_reported():

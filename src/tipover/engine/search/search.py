@@ -8,9 +8,9 @@ from math import inf
 from typing import Any
 
 from tipover.core.edits import Edit, apply_edits, are_apart
-from tipover.core.expectations import same
+from tipover.core.expectations import Expectation, same
 from tipover.core.protocols import Move, Operator, Target
-from tipover.core.records import Answer, Judgement, ModelInput, Trial, Variant
+from tipover.core.records import Answer, Judgement, ModelInput, Reading, Trial, Variant
 from tipover.core.relation import Relation
 from tipover.engine.ranking import is_convincing
 from tipover.engine.results import Sample
@@ -39,7 +39,7 @@ CRASH = Judgement(True, {}, credibility=1.0)
 class Search:
     """Never makes more than `allowance` queries. Every variant is compared with the original, not with a step.
 
-    A flip is an answer that violates the relation's expectation, given the answer `before` the edit.
+    A flip is an answer that violates `expect`, or else the relation's expectation, given the answer `before` the edit.
     With `confirm`, a flip is asked again at full precision. With a `repeater`, it must also repeat on its own.
     """
 
@@ -51,17 +51,19 @@ class Search:
         relation: Relation,
         moves: Sequence[Move],
         *,
+        expect: Expectation | None = None,
         allowance: float = inf,
         wanted: float = inf,
         confirm: bool = True,
         repeater: Repeater | None = None,
     ) -> None:
         self.target, self.operator, self.repeater = target, operator, repeater
-        self._relation, self._expect, self._before = relation, relation.expect, before
+        self._relation, self._expect, self._before = relation, expect or relation.expect, before
         self.moves = usable_moves(target, moves)
         self.answers: dict[Choice, Answer] = {}
         self.flips: list[Trial] = []
-        self.queries = 0
+        self.readings: list[Reading] = []
+        self.queries = self.extra_queries = 0
         #: Beyond those of its first proposal.
         self.problems: Counter[str] = Counter()
         self._margin, self._allowance, self._wanted, self._confirm = before.margin, allowance, wanted, confirm
@@ -106,6 +108,15 @@ class Search:
             yield from self._examine_flips()
             gained = self._lowest_margin() < before * (1 - _PROGRESS) or len(self._examined) > examined
             idle_waves = 0 if gained else idle_waves + 1
+
+    def follow_up(self) -> Steps:
+        """What the operator wants to know about its failures. It is outside the allowance."""
+        failures = (trial for trial in self.flips if trial.failed and not trial.answer.error)
+        texts = {tags: text for f in failures for tags, text in self.operator.follow_up(self.target, f.edits).items()}
+        if texts:
+            answers = yield Ask(self.target, list(map(self.target.seed.model_input, texts.values())), "exact")
+            self.readings += map(Reading.of, texts, answers)
+            self.extra_queries += len(texts)
 
     def _ask_original(self) -> Asking:
         """A stored answer has its label and that label's margin. Another expectation may need every probability."""
@@ -249,7 +260,8 @@ class Search:
         moves = [self.moves[i] for i in choice]
         words = tuple(move.word for move in moves if move.word)
         made = (self.operator.name, self._relation.name, self._edits(choice), words, moves[0].target)
-        self.flips.append(Trial(self.target.seed.row, *made, self.answers[choice], judgement, str(self._expect)))
+        expected = str(self._relation.expect)
+        self.flips.append(Trial(self.target.seed.row, *made, self.answers[choice], judgement, expected))
 
     def _verify(self, choice: Choice) -> Generator[Verify, list[Any], Judgement]:
         """Each move must pass alone, which also shows which one to leave out from now on."""

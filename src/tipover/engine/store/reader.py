@@ -7,23 +7,24 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from tipover.core.records import Trial
+from tipover.core.records import Reading, Trial
 from tipover.engine.results import Case
 from tipover.engine.store.schema import read_case, read_tally, read_trial
 
 _ERRED = "(skipped IN ('model_error', 'search_error') OR stop IS 'error')"
+_SET_ASIDE = "skipped IN ('misclassified', 'other_label')"
 _PASSES = "(SELECT json_extract(value, '$.passes') FROM meta WHERE key = 'about')"
 
 
 class Rows(Enum):
     ALL = "1"
     #: Those that the model is asked about: all but the empty, the broken and the repeated ones.
-    USABLE = f"skipped IS NULL OR skipped = 'misclassified' OR {_ERRED}"
+    USABLE = f"skipped IS NULL OR {_SET_ASIDE} OR {_ERRED}"
     ANSWERED = "prediction IS NOT NULL"
     #: Those that have had a pass or more.
     SEARCHED = "passes > 0"
     #: Those that the search has come to, with whatever result.
-    REACHED = f"passes > 0 OR skipped = 'misclassified' OR {_ERRED}"
+    REACHED = f"passes > 0 OR {_SET_ASIDE} OR {_ERRED}"
     #: Those that an error kept from being searched to the end. A scan tries them again.
     ERRED = _ERRED
     #: Those that have a pass ahead.
@@ -86,6 +87,13 @@ class Reader:
         for row, number in self._query(select):
             case = self.case(row)
             yield case, case.flips[number]
+
+    def readings(self, operator: str) -> Iterator[tuple[int, list[Reading]]]:
+        """By row."""
+        if self._query("SELECT 1 FROM sqlite_master WHERE name = 'readings'").fetchone():
+            select = "SELECT row, readings FROM readings WHERE operator = ? ORDER BY row"
+            for row, stored in self._query(select, operator):
+                yield row, [Reading(tuple(tags), *rest) for tags, *rest in json.loads(stored)]
 
     def operators_with_variants(self) -> set[str]:
         return {operator for (operator,) in self._query("SELECT DISTINCT operator FROM tallies WHERE variants")}

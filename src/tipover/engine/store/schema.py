@@ -15,6 +15,8 @@ from tipover.engine.results import Case, Sample, Tally
 FORMAT_VERSION = 2
 APPLICATION_ID = 0x7469706F
 
+#: A run gets this table with its first readings.
+READINGS = "CREATE TABLE IF NOT EXISTS readings (row INTEGER, operator TEXT, readings TEXT, UNIQUE (operator, row))"
 TABLES = f"""
 BEGIN;
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -10,6 +10,7 @@ from tipover.engine.store.schema import (
     CASE_COLUMNS,
     FORMAT_VERSION,
     FROM_FORMAT_1,
+    READINGS,
     case_values,
     flip_values,
     tally_values,
@@ -40,6 +41,7 @@ class Store(Reader):
         with self._connection:
             for table in ("meta", "rows", "flips", "tallies", "steps"):
                 self._query(f"DELETE FROM {table}")
+            self._query("DROP TABLE IF EXISTS readings")
             self._add_columns()
             rows = ((c.seed.row, position, *astuple(c.seed)[1:], *case_values(c)) for position, c in cases)
             self._connection.executemany(f"INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, {_CASE_VALUES})", rows)
@@ -109,3 +111,6 @@ class Store(Reader):
             self._insert("flips", flip_values(case, number))
         for number in range(len(case.tallies)):
             self._insert("tallies", tally_values(case, number))
+        for operator, readings in case.readings.items():
+            self._query(READINGS)
+            self._insert("readings", (case.seed.row, operator, json.dumps(list(map(astuple, readings)))))

@@ -12,6 +12,7 @@ from typing import Literal
 
 from tipover.core.intervals import share
 from tipover.core.records import Answer
+from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL
 from tipover.features.scan.census import BROKEN, Census
 
 Outcome = Literal["passed", "failed", "none"]
@@ -40,16 +41,25 @@ class Ruling:
         return " ".join([self.statement, *self.doubts * (self.outcome == "none")])
 
 
-def judge_scan(census: Census, limit: float) -> Ruling:
-    """The rate itself is held to the limit, not its interval, so that the verdict is the one that a reader expects."""
+def judge_scan(
+    whole: Census, limit: float, part: Census | None = None, of: str = "", tested: int | None = None
+) -> Ruling:
+    """The rate itself is held to the limit, not its interval, so that the verdict is the one that a reader expects.
+
+    The limit may be on a `part`, which `of` names. Its evidence may be fewer seeds than it has: those `tested`.
+    """
+    census = part or whole
     broken, seeds = census.standings[BROKEN], census.seeds
-    doubts = (*_model_doubts(census), *_search_doubts(census), *_doubts_at_limit(census, limit))
+    at_limit = _doubts_at_limit(census, limit, seeds if tested is None else tested, of)
+    doubts = (*_model_doubts(whole), *_search_doubts(census), *at_limit)
     rate, named = broken / max(1, seeds), f"the limit of {100 * limit:g}%"
     if rate > limit and (not doubts or _exceeds_anyway(census, limit)):
-        return Ruling("failed", f"The failure rate, {rate:.1%}, is above {named}.", doubts)
+        return Ruling("failed", f"The failure rate{of}, {rate:.1%}, is above {named}.", doubts)
     if doubts:
-        return Ruling("none", f"There is too little evidence to hold the model to {named}.", doubts)
-    return Ruling("passed", f"The failure rate, {rate:.1%}, is within {named}.")
+        return Ruling(
+            "none", f"There is too little evidence to hold the {'rate' + of if of else 'model'} to {named}.", doubts
+        )
+    return Ruling("passed", f"The failure rate{of}, {rate:.1%}, is within {named}.")
 
 
 def why_nothing_counts(census: Census) -> str:
@@ -75,6 +85,8 @@ def why_nothing_counts(census: Census) -> str:
         )
     elif erred:
         cause = "the search failed on every seed. Mend that, then run this again"
+    elif standings[OTHER_LABEL]:
+        cause = "the model gets no row right that --from-label and --to-label leave. Check them, or scan more rows"
     else:
         cause = "the model got every row wrong. Check the labels and --label-map, or give --no-label"
     return f"Nothing was tested: {cause}."
@@ -179,7 +191,7 @@ def _search_doubts(census: Census) -> list[str]:
     return [doubt for doubt, holds in doubts.items() if holds]
 
 
-def _doubts_at_limit(census: Census, limit: float) -> list[str]:
+def _doubts_at_limit(census: Census, limit: float, tested: int, of: str) -> list[str]:
     """A pass must hold even if every row that an error or the model's noise kept from its test had broken."""
     said, seeds, broken = _search_doubts(census), census.seeds, census.standings[BROKEN]
     lost = sum(census.standings[reason] for reason in ("model_error", "search_error", "unsteady"))
@@ -189,8 +201,8 @@ def _doubts_at_limit(census: Census, limit: float) -> list[str]:
         return []
     if lost > _MOST_LOST * (seeds + lost) or (lost and broken + lost > limit * (seeds + lost)):
         return [_lost_rows(census)]
-    if seeds < needed:
-        return [f"Only {seeds} different texts were tested, and this limit takes {needed}. Scan more rows."]
+    if tested < needed:
+        return [f"Only {tested} different texts were tested, and this limit{of} takes {needed}. Scan more rows."]
     if census.steadiness.noisy and (most := share(broken + lost, seeds + lost)["ci"][1]) > limit:
         return [
             f"The model is unsteady, so its whole interval must be within the limit, and that reaches {most:.1%}. "
@@ -212,6 +224,6 @@ def _lost_rows(census: Census) -> str:
 def _exceeds_anyway(census: Census, limit: float) -> bool:
     """With every doubtful row taken to hold. Rows are searched in a shuffle, so those reached are a fair sample."""
     standings = census.standings
-    begun = sum(row.standing not in ("misclassified", "duplicate") for row in census.rows.values())
+    begun = sum(row.standing not in (MISCLASSIFIED, OTHER_LABEL, "duplicate") for row in census.rows.values())
     waiting = standings["not_reached"] - sum(row.standing == "not_reached" for row in census.rows.values())
     return bool(standings[BROKEN] > limit * (begun + waiting) or share(standings[BROKEN], begun)["ci"][0] > limit)

@@ -1,12 +1,18 @@
 """A scan, for a pull request."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 from tipover.core.records import Failure
+from tipover.core.sections import Section
 from tipover.features.scan.notices import caveats
+from tipover.features.scan.sections import sections_of
+from tipover.report.diffs import clipped
 from tipover.report.figures import broken_seeds, with_interval
 from tipover.report.markdown import MOST_EXAMPLES, block, code, document, failure_examples, table
+
+_MOST_SECTIONS = 6
 
 
 def scan_markdown(summary: dict[str, Any], failures: Sequence[Failure]) -> str:
@@ -22,10 +28,20 @@ def scan_markdown(summary: dict[str, Any], failures: Sequence[Failure]) -> str:
     return document(
         f"## tipover scan: {'no verdict' if undecided else broken_seeds(summary)}",
         f"{subject}: {broken_seeds(summary) + ', ' if undecided and summary['seeds'] else ''}{rate}.",
-        verdict and verdict["statement"],
+        verdict and (block(wrap(verdict["statement"], 120)) if "parts" in verdict else verdict["statement"]),
         block([*(verdict["doubts"] if undecided else ()), *beside]),
         skipped and f"Rows not tested: {skipped}.",
         block([notice for notice in summary["notices"] if notice not in beside][:MOST_EXAMPLES]),
         table(["Relation", "Seeds that break", "Share of seeds"], rows),
+        *map(_section, sections_of(summary)[:_MOST_SECTIONS]),
         failure_examples("Failures" if summary["trusted"] else "Machine-verified failures", failures),
     )
+
+
+def _section(section: Section) -> str:
+    """Any of its words may be the user's, so all stand in code."""
+    titles, *rows = (
+        [code(clipped(cell, 60)) for cell in row] for row in (section.columns, *section.rows[: section.brief])
+    )
+    sentences = [*section.findings, *wrap(section.note, 120)]
+    return document(f"### {code(section.title)}", table(titles, rows), block(sentences))

@@ -45,7 +45,10 @@ def _gaps(summary: dict[str, Any]) -> list[str]:
     skipped, crashes = summary["skipped"], summary["no_answer"]["seeds_failed"]
     thin, unanswered = skipped.get("hardly_tested", 0), skipped.get("model_error", 0)
     unfit = [name for name, own in summary["operators"].items() if UNFIT_LLM in own["problems"]]
+    sources, targets = (", ".join(summary["direction"][side]) for side in ("sources", "targets"))
     gaps = {
+        f"Only rows of these labels were searched: {sources}.": sources,
+        f"Only flips into these labels count: {targets}.": targets,
         _cut_short(summary): not summary["complete"],
         f"Rows that were hardly tested, and so are no seeds and not in the rate: {thin}.": thin,
         f"Seeds with an edit on which the model crashed or gave NaN: {crashes}. They count as broken.": crashes,

@@ -49,6 +49,7 @@ def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str
     else:
         if store.format_version < FORMAT_VERSION:
             store.migrate(len(plan.passes), search_again=not shows_its_weights(classifier))
+        store.put(about=store.get("about") | {"relation_of": _relation_of(plan)})
         log.info("Resuming: %d seeds were searched before.", store.count(Rows.SEARCHED))
 
 
@@ -65,7 +66,7 @@ def _settings(plan: Plan, options: Mapping[str, object]) -> dict[str, Any]:
 
 def _differences(store: Store, identity: dict[str, Any], table: Table, plan: Plan) -> list[str]:
     stored, about, now = store.get("identity"), store.get("about"), identity["settings"]
-    stored["settings"] = {"trusted": [], "language_pack": []} | stored["settings"]
+    stored["settings"] = {"trusted": [], "language_pack": [], "from_label": [], "to_label": []} | stored["settings"]
     changed = [name for name, value in stored["settings"].items() if now.get(name, value) != value]
     if "operator" in changed and _runs_the_same(stored["settings"], now):
         changed.remove("operator")
@@ -113,6 +114,10 @@ def _cases(table: Table, run_seed: int) -> Iterator[tuple[str, Case]]:
         yield stable_hash(run_seed, row.row), case
 
 
+def _relation_of(plan: Plan) -> dict[str, str]:
+    return {operator: relation.name for operator, relation in plan.relations.items()}
+
+
 def _about(table: Table, plan: Plan, settings: dict[str, Any]) -> dict[str, object]:
     helpers = {name.removesuffix("_model"): value for name, value in settings.items() if name.endswith("_model")}
     if any(operator.uses_llm for operator in plan.operators):
@@ -122,6 +127,7 @@ def _about(table: Table, plan: Plan, settings: dict[str, Any]) -> dict[str, obje
         "models": {"classifier": plan.classifier.describe(), **helpers},
         "settings": settings,
         "operators": settings["operators"],
+        "relation_of": _relation_of(plan),
         "superficial": [operator.name for operator in plan.operators if operator.superficial],
         "passes": len(plan.passes),
         "judged_languages": settings["helper_language"] or [HELPERS_LANGUAGE],

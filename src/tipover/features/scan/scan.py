@@ -12,16 +12,19 @@ from typing import Any
 from tipover.core.errors import DataError, NotCachedError, RunError, TipoverError
 from tipover.core.events import log, no_progress
 from tipover.core.options import build, refuse_unknown
+from tipover.data.names import name_key
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
 from tipover.engine.driver import Driver
 from tipover.engine.failures import as_failure
+from tipover.engine.options import SearchOptions
 from tipover.engine.results import Case
 from tipover.engine.store import Rows, open_store
 from tipover.features.scan.concluding import conclude
 from tipover.features.scan.executing import open_executor
 from tipover.features.scan.labelling import Labelling
-from tipover.features.scan.options import SCAN_OPTIONS, LimitOptions
+from tipover.features.scan.limits import check_relations
+from tipover.features.scan.options import LABEL, LANGUAGE, SCAN_OPTIONS, LimitOptions
 from tipover.features.scan.planning import make_plan, make_toolkit, missing_helpers
 from tipover.features.scan.requesting import hand_over
 from tipover.features.scan.resuming import begin_or_resume
@@ -34,6 +37,8 @@ from tipover.report.console import err, progress_bar
 from tipover.writing import kinds
 from tipover.writing.outputs import check_outputs, named_file, run_files
 from tipover.writing.whole import locked
+
+_MOST_SLICES = 1000
 
 
 def scan(
@@ -65,19 +70,22 @@ def search_rows(model: object, data: object, folder: Path, options: Mapping[str,
     table = data if isinstance(data, Table) else read_data(data, reading)
     for line in table.description:
         log.info("%s", line)
+    limiting = build(LimitOptions, options)
+    columns = _read_columns(table, limiting.columns())
     toolkit = make_toolkit(options)
     plan = make_plan(model, options, toolkit, reading.seed)
+    check_relations(limiting.limits(), plan)
     with open_executor(plan, model, options) as executor, locked(folder), open_store(folder, create=True) as store:
         begin_or_resume(store, table, plan, options)
         if not store.count(Rows.USABLE):
             raise DataError(f"{table.name} has no row with words in it. See how it is read with `tipover data`.")
         # A scan that ends in an error is held to no limit, so that its files show no verdict.
-        store.put(limit=None)
+        store.put(limits=None, columns=columns)
         driver = Driver(
             plan, executor, store, progress, search_minutes(options), _announce if shown else lambda case: None
         )
         try:
-            finished = driver.run(Labelling(table, plan.classifier, reading, store))
+            finished = driver.run(Labelling(table, plan.classifier, reading, build(SearchOptions, options), store))
             if driver.requests:
                 raise hand_over(driver.requests, BatchFolder(str(toolkit.llm_options.llm_url)))
             if store.count(Rows.SEARCHED):
@@ -89,9 +97,21 @@ def search_rows(model: object, data: object, folder: Path, options: Mapping[str,
             if isinstance(error, NotCachedError) and (others := missing_helpers(toolkit, told=str(error))):
                 raise NotCachedError(f"{error}\nThe scan may need these too: {', '.join(others)}.") from None
             raise
-        store.put(limit=build(LimitOptions, options).max_failure_rate)
+        store.put(limits=limiting.limits())
         write_outputs(store, folder)
         return driver.last_error if store.count(Rows.ERRED) else ""
+
+
+def _read_columns(table: Table, names: list[str]) -> dict[str, dict[int, str]]:
+    columns = {}
+    for name in names:
+        # Every scan has these two, whatever the data calls them.
+        if name_key(name) not in (LABEL, LANGUAGE):
+            column, values = table.column(name, "--by")
+            if len(set(values.values())) > _MOST_SLICES:
+                raise DataError(f"{column} has over {_MOST_SLICES:,} values. Give --by a column that groups the rows.")
+            columns[column] = values
+    return columns
 
 
 def _announce(case: Case) -> None:

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
 from typing import Any
 
 from tipover.core.intervals import ratio, share
@@ -11,8 +10,10 @@ from tipover.engine.results import Tally
 from tipover.engine.store import Reader, Timing
 from tipover.engine.verdicts import count_verdicts
 from tipover.features.scan.census import BROKEN, HELD, Census, take_census
-from tipover.features.scan.evidence import judge_scan
+from tipover.features.scan.limits import judge_limits
 from tipover.features.scan.notices import notices
+from tipover.features.scan.sections import measure_relations
+from tipover.features.scan.slices import cut_slices, summarise_slices
 from tipover.features.shortcuts.stored import summarise_probing
 
 _NONE_BROKEN = {"failures": 0, "seeds_failed": 0}
@@ -20,13 +21,14 @@ _NONE_BROKEN = {"failures": 0, "seeds_failed": 0}
 
 def summarise(store: Reader) -> dict[str, Any]:
     about, census, timings = store.get("about", {}), take_census(store), store.timings()
-    rows, probing, limit = census.rows.values(), summarise_probing(store), store.get("limit")
+    rows, probing, limits = census.rows.values(), summarise_probing(store), store.get("limits")
+    slices, labels = cut_slices(store, census), store.get("labels", {})
     seeds = [row for row in rows if row.is_seed]
     by_relation = _broken_by(census, lambda trial: trial.relation)
     summary = {
         "format_version": store.format_version,
         "complete": census.complete,
-        "verdict": None if limit is None else {"limit": limit, **asdict(judge_scan(census, limit))},
+        "verdict": judge_limits(limits, census, slices, labels, about) if limits else None,
         "rows": census.standings.total(),
         "seeds": census.seeds,
         "skipped": _largest_first(reason for reason in census.standings.elements() if reason not in (BROKEN, HELD)),
@@ -50,6 +52,8 @@ def summarise(store: Reader) -> dict[str, Any]:
             name: counts | {"failure_rate": share(counts["seeds_failed"], census.seeds)}
             for name, counts in sorted(by_relation.items(), key=lambda item: (-item[1]["seeds_failed"], item[0]))
         },
+        "slices": summarise_slices(slices),
+        **measure_relations(store, census, about.get("relation_of", {})),
         "operators": {
             name: _operator(census, name, timings.get(name, Timing())) for name in about.get("operators", [])
         },
@@ -57,7 +61,8 @@ def summarise(store: Reader) -> dict[str, Any]:
         "refusals": _largest_first(reason for row in rows for reason in row.refusals),
         "shortcuts": probing,
         "triggers": {"source": store.get("trigger_source"), "words": store.get("triggers", [])},
-        "label_map": store.get("labels", {}),
+        "label_map": labels,
+        "direction": store.get("direction", {"sources": [], "targets": []}),
         **{name: about.get(name) for name in ("data", "models", "settings", "version")},
     }
     return summary | {"notices": [*store.get("warnings", []), *notices(summary, census, about)]}

@@ -10,9 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from tipover.core.records import Failure
+from tipover.core.sections import Section
 from tipover.engine.failures import terms_of
 from tipover.features.scan.findings import Finding
 from tipover.features.scan.notices import caveats
+from tipover.features.scan.sections import sections_of
 from tipover.features.scan.top_findings import show_findings
 from tipover.report.console import out, printable
 from tipover.report.diffs import diff
@@ -29,6 +31,8 @@ def show_summary(summary: dict[str, Any], failures: Iterable[Failure], findings:
         show_failure(failure)
     out.print(_operator_table(summary["operators"]))
     out.print()
+    for section in sections_of(summary):
+        _show_section(section)
     show_findings(findings, summary["shortcuts"])
     beside = caveats(summary)
     for notice in (notice for notice in summary["notices"] if notice not in beside):
@@ -50,6 +54,20 @@ def show_failure(failure: Failure, console: Console = out) -> None:
     where = printable(", ".join([f"  row {failure.row}", failure.relation, *terms_of(failure)]))
     console.print(Text.assemble((before, "bold"), " → ", (after, "bold magenta"), (where, "dim")))
     console.print(Padding(diff(failure.original, failure.edits), (0, 0, 1, 2), expand=False))
+
+
+def _show_section(section: Section) -> None:
+    if shown := section.rows[: section.brief]:
+        table = Table(box=None, pad_edge=False)
+        for number, title in enumerate(section.columns):
+            table.add_column(Text(printable(title)), justify="right" if number else "left", overflow="fold")
+        for row in shown:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        out.print(table)
+    for finding in section.findings:
+        out.print(Text.assemble(("Finding: ", "bold"), printable(finding)), soft_wrap=True)
+    more = f" The report has all {len(section.rows):,}." * (len(section.rows) > len(shown))
+    out.print(Text(printable(section.note + more).strip() + "\n", "dim"), soft_wrap=True)
 
 
 def _answer(label: str, confidence: float | None) -> str:

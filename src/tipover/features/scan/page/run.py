@@ -8,6 +8,7 @@ from tipover.engine.store import Store
 from tipover.features.scan.notices import caveats
 from tipover.features.scan.page.cards import example_card, read_listing
 from tipover.features.scan.page.plots import run_plots
+from tipover.features.scan.sections import sections_of
 from tipover.features.shortcuts.stored import read_shortcuts
 from tipover.report.page import render
 from tipover.report.saved_files import VerdictFile
@@ -16,6 +17,7 @@ MOST_FAILURES = 10_000
 
 _WHY_SKIPPED = {
     "misclassified": "the model gets wrong unedited",
+    "other_label": "left out by --from-label or --to-label",
     "not_reached": "the scan did not reach",
     "empty": "with no text",
     "no_words": "with no words",
@@ -41,6 +43,7 @@ def run_page(store: Store, summary: dict[str, Any], most: int = MOST_FAILURES) -
         unlisted=summary["failures"] + summary["review"]["rejected"] - len(listing.cards),
         untested=[(count, _why_skipped(reason)) for reason, count in summary["skipped"].items()],
         shortcuts=[(shortcut, [*map(example_card, shortcut.examples[:2])]) for shortcut in read_shortcuts(store)],
+        sections=sections_of(summary),
         plots=run_plots(store, summary),
         settings={name: value for name, value in (summary["settings"] or {}).items() if not _shown_elsewhere(name)},
         data={"run": stable_hash(store.get("identity")), "stamp": VerdictFile.stamp(), "failures": listing.cards},
