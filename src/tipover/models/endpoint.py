@@ -13,11 +13,9 @@ from tipover.core.events import log
 from tipover.core.hashing import stable_hash
 from tipover.core.records import ModelInput
 from tipover.models.head import yes_or_no
-from tipover.models.options import ModelOptions
+from tipover.models.options import KEY_VARIABLE, ModelOptions
 from tipover.models.replies import SAMPLE_TEXTS, ReplyClassifier
 from tipover.runtime.http import BadStatus, HttpError, JsonClient, parse_url, public_url
-
-KEY_VARIABLE = "TIPOVER_MODEL_KEY"
 
 _TEI, _ENDPOINTS = "text-embeddings-inference", "inference-endpoints"
 _HUB_HOSTS = (".huggingface.cloud", ".huggingface.co")

@@ -38,6 +38,8 @@ class FunctionClassifier(ReplyClassifier):
         replies = self._function(list(inputs))
         if hasattr(replies, "columns") and hasattr(replies, "to_dict"):
             replies = replies.to_dict("records")
+        if len(inputs) == 1 and isinstance(replies, Mapping) and {"labels", "scores"} <= replies.keys():
+            replies = [replies]
         if isinstance(replies, str | Mapping) or not isinstance(replies, Iterable):
             raise ModelError(
                 f"{self.name} returned a {type(replies).__name__}. "

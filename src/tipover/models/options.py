@@ -6,19 +6,29 @@ from typing import Literal
 from tipover.core.errors import OptionError
 from tipover.core.options import flag, option
 
+KEY_VARIABLE = "TIPOVER_MODEL_KEY"
+
 
 @dataclass(frozen=True)
 class ModelOptions:
     labels: tuple[str, ...] = option(
         (),
-        "The labels of a generative or zero-shot classifier, or names for another model's outputs, in order.",
+        "The labels of a prompted, generative or zero-shot classifier, or names for another model's outputs, in order.",
         metavar="A,B,...",
     )
     template: str | None = option(
         None,
-        "A generative classifier's prompt, with {text}; or a zero-shot classifier's hypothesis, with {label}.",
+        "A prompt with {text}, or for openai: and ollama: also a file that holds one; "
+        "or a zero-shot classifier's hypothesis, with {label}.",
         metavar="TEXT",
     )
+    model_url: str | None = option(
+        None,
+        f"The server of an openai: or ollama: model. A key is read from {KEY_VARIABLE}.",
+        metavar="URL",
+        resumable=True,
+    )
+    free_replies: bool = option(False, "Don't have that server hold its replies to the labels.")
     chat: bool = option(False, "Put a generative classifier's prompt in its chat template.")
     multi_label: bool = option(False, "Each label is decided on its own, and a changed set of labels is a flip.")
     threshold: float | None = option(
@@ -45,6 +55,9 @@ class ModelOptions:
         for name in ("threads", "max_tokens", "concurrency"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise OptionError(f"{flag(name)} must be 1 or more.")
+        # Options are stored with the run.
+        if set(self.model_url or "") & set("@?#"):
+            raise OptionError(f"--model-url must hold no user, password or query. Put the key in {KEY_VARIABLE}.")
         if self.timeout <= 0:
             raise OptionError("--timeout must be above 0.")
         if self.threshold is not None and not 0 < self.threshold < 1:

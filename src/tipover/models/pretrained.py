@@ -82,6 +82,17 @@ def from_pipeline(pipeline: Any, name: str, options: ModelOptions) -> Classifier
     return from_model(model, pipeline.tokenizer, name, options)
 
 
+def from_cross_encoder(encoder: Any, name: str, options: ModelOptions) -> Classifier:
+    """It is a transformers classifier of pairs, unless sentence-transformers adds layers or a prompt to it."""
+    if len(list(encoder.children())) > 1 or getattr(encoder, "default_prompt_name", None):
+        raise ModelError(
+            "This CrossEncoder has modules or a prompt of its own, which tipover would skip. "
+            "Wrap its `predict` in a Python function."
+        )
+    limit = options.max_tokens or getattr(encoder, "max_seq_length", None) or encoder.max_length
+    return from_model(encoder.model, encoder.tokenizer, name, replace(options, max_tokens=limit))
+
+
 def from_model(model: Any, tokenizer: Any, name: str, options: ModelOptions) -> Classifier:
     """The user's model and tokenizer stay as they are, and where they are."""
     model = getattr(model, "_orig_mod", model)

@@ -15,6 +15,7 @@ from tipover.core.errors import ModelError, OptionError, TipoverError
 from tipover.core.events import log
 from tipover.core.records import LABEL_JOINER, Answer, ModelInput
 from tipover.models.options import ModelOptions
+from tipover.models.written import read_label
 
 Shares = dict[str, float]
 
@@ -41,7 +42,7 @@ class ReplyClassifier(Classifier):
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.name, self.multi_label = name, options.multi_label
         self._given = self._known = options.labels
-        self._labels_only = self._warned_of_sum = False
+        self._labels_only = self._warned_of_sum = self._warned_of_one = False
         #: Whether replies list their labels by score, so that their order tells nothing about the model.
         self._ranked = False
         self._order_matters = False
@@ -122,13 +123,16 @@ class ReplyClassifier(Classifier):
 
     def _read(self, reply: Any) -> Shares:
         """A ValueError means that this one text got no answer; a ModelError, that none will."""
+        if isinstance(reply, ValueError):
+            raise reply
         reply = reply.tolist() if hasattr(reply, "tolist") else reply
+        # A pipeline wraps its reply to one text in a list, or in two.
+        while isinstance(reply, list) and len(reply) == 1 and isinstance(reply[0], list | Mapping):
+            reply = reply[0]
         if reply is None or reply == "" or (isinstance(reply, float) and math.isnan(reply)):
             raise ValueError(f"{self.name} gave no answer")
         if isinstance(reply, Mapping):
-            if not isinstance(reply.get("label"), str):
-                return self._checked({label_name(label): share for label, share in reply.items()})
-            reply = reply["label"]
+            return self._read_fields(reply)
         if isinstance(reply, str | int) or (isinstance(reply, float) and reply.is_integer()):
             return self._bare([label_name(reply)])
         if isinstance(reply, list | tuple | set | frozenset):
@@ -144,6 +148,35 @@ class ReplyClassifier(Classifier):
             f"{self.name} answered {repr(reply)[:60]}. For each text, return a label or a {{label: probability}} dict; "
             "for several labels a text, add --multi-label."
         )
+
+    def _read_fields(self, reply: Mapping[Any, Any]) -> Shares:
+        """The dicts of transformers' pipelines, or else labels with their probabilities."""
+        if isinstance(reply.get("labels"), list) and isinstance(reply.get("scores"), list):
+            self._ranked = True
+            return self._checked(dict(zip(map(str, reply["labels"]), reply["scores"], strict=True)))
+        if (written := reply.get("generated_text")) is not None:
+            if not self._given:
+                raise ModelError(f"{self.name} writes its answers. Say with --labels which of them are labels.")
+            text = written if isinstance(written, str) else written[-1]["content"]
+            if (label := read_label(text, self._given)) is None:
+                raise ValueError(f"The reply is no label: {text[:80]!r}")
+            return self._bare([label])
+        if not isinstance(label := reply.get("label"), str):
+            return self._checked({label_name(label): share for label, share in reply.items()})
+        if (score := reply.get("score")) is None:
+            return self._bare([label])
+        if self.multi_label:
+            return self._checked({label: score})
+        if len(self._given) == 2 and label in self._given:
+            return self._checked({name: score if name == label else 1 - score for name in self._given})
+        if score < 0.5 and set(self._known) <= {label} and not self._warned_of_one:
+            self._warned_of_one = True
+            log.warning(
+                "%s gives its top label alone. If %s is its only output, add --labels 'not %s,%s'.",
+                self.name,
+                *[label] * 3,
+            )
+        return self._bare([label])
 
     def _bare(self, labels: list[str]) -> Shares:
         if not self._labels_only:

@@ -7,9 +7,9 @@ import pytest
 from tests.helpers.llm.rewriting import load_rewriter
 from tests.servers.fakes import FakeLlm, Response, completion, edit, items, obedient
 from tipover.core.errors import ModelError, OptionError
-from tipover.helpers.llm.apis import ollama_url
 from tipover.helpers.llm.options import LlmOptions
 from tipover.relations.paper.llm.requests import Request, Rewrite
+from tipover.runtime.chat.apis import ollama_url
 
 both_apis = pytest.mark.parametrize("api", ["ollama", "openai"])
 

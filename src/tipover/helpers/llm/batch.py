@@ -11,10 +11,10 @@ from typing import Any
 
 from tipover.core.errors import OptionError
 from tipover.core.hashing import stable_hash
-from tipover.helpers.llm.apis import THINKING_TOKENS, response_format
 from tipover.helpers.llm.protocol import Chat, Completion, Llm
 from tipover.helpers.llm.schemas import Json
 from tipover.helpers.llm.watch import Watch
+from tipover.runtime.chat.apis import THINKING_TOKENS, response_format
 
 #: A request that this many files of replies have passed over is given up.
 _MOST_ASKINGS = 3

@@ -22,8 +22,7 @@ def load_llm(options: LlmOptions, *, device: str, fast: bool) -> Llm:
         temperature = options.llm_temperature or 0.0
         return LocalLlm(options.llm, device=device, fast=fast, temperature=temperature, cache=cache)
 
-    from tipover.helpers.llm.apis import connect
     from tipover.helpers.llm.server import ServerLlm
 
     temperature = PAPER_TEMPERATURE if options.llm_temperature is None else options.llm_temperature
-    return ServerLlm(connect(options, temperature), cache)
+    return ServerLlm(options, temperature, cache)

@@ -1,61 +1,20 @@
-"""What an LLM is asked and what it answers, wherever it runs."""
+"""An LLM, wherever it runs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, TypedDict, TypeVar
+from typing import Any, TypeVar
 
 from tipover.core.hashing import stable_hash
 from tipover.helpers.llm.cache import ReplyCache
 from tipover.helpers.llm.schemas import Json
 from tipover.helpers.llm.watch import Watch
+from tipover.runtime.chat.messages import Chat as Chat
+from tipover.runtime.chat.messages import Completion as Completion
+from tipover.runtime.chat.messages import Message as Message
 
 Result = TypeVar("Result")
 Question = TypeVar("Question")
 Answer = TypeVar("Answer")
-
-
-class Message(TypedDict):
-    role: Literal["system", "user", "assistant"]
-    content: str
-
-
-@dataclass(frozen=True, slots=True)
-class Chat:
-    """Messages that end with the user's. The answer is JSON under the `schema`, or free text without one."""
-
-    messages: Sequence[Message]
-    max_tokens: int
-    schema: Json | None = None
-    #: OpenAI's API wants a name for the schema.
-    schema_name: str = "reply"
-    seed: int = 0
-    #: In place of the LLM's own.
-    temperature: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Completion:
-    """Servers don't always hold a model to the schema, so whoever reads `text` takes nothing on trust."""
-
-    text: str = ""
-    refused: bool = False
-    cut_off: bool = False
-    #: The chat does not fit the model's context.
-    too_long: bool = False
-    #: The server's account of why there is no text.
-    error: str = ""
-    #: The reply will come in a later sitting.
-    pending: bool = False
-
-    @property
-    def fault(self) -> str:
-        """Why it is of no use. This never quotes the text, which may hold anything that the server was sent."""
-        if self.error:
-            return f"The server said: {self.error}."
-        if self.cut_off:
-            return "It ran out of tokens."
-        return "It was not the JSON that was asked for." if self.text.strip() else "It was empty."
 
 
 #: Chats of which each may depend on the completions before it: `completion = yield chat`.

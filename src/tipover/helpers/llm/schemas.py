@@ -1,11 +1,10 @@
 """JSON on its way to an LLM and back."""
 
 import json
-from typing import Any
 
 import regex
 
-Json = dict[str, Any]
+from tipover.runtime.chat.messages import Json as Json
 
 
 def record(**fields: Json) -> Json:

@@ -3,15 +3,14 @@
 import os
 import re
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from tipover.core.errors import ModelError, OptionError
 from tipover.core.events import log
-from tipover.helpers.llm.options import KEY_VARIABLE, LlmOptions
-from tipover.helpers.llm.protocol import Chat, Completion
-from tipover.helpers.llm.schemas import Json
-from tipover.helpers.llm.served import Served, served_by_ollama, served_by_openai
+from tipover.runtime.chat.messages import Chat, Completion, Json, Token
+from tipover.runtime.chat.served import Served, served_by_ollama, served_by_openai
 from tipover.runtime.http import RETRIED_STATUSES, BadStatus, JsonClient, NotJson, parse_url
 from tipover.runtime.routes import is_local
 
@@ -25,7 +24,20 @@ RETRIES = 3
 CHAT_STATUSES = (400, 413, 422, 500)
 
 _TOO_LONG = re.compile(r"(?i)context.(length|size|window)|max(imum)?.model.len|(prompt|input) is too long")
+_FILTERED = re.compile(r"(?i)content.{0,20}(filter|policy)")
 _LIMITS = ("max_tokens", "max_completion_tokens")
+
+
+@dataclass(frozen=True)
+class Server:
+    """`name` is ollama:MODEL or openai:MODEL. The key is read from `key_variable`, and `url_flag` gave the `url`."""
+
+    name: str
+    url: str | None
+    timeout: float
+    concurrency: int
+    key_variable: str
+    url_flag: str
 
 
 class ChatApi(ABC):
@@ -33,8 +45,10 @@ class ChatApi(ABC):
     #: Fields that some servers reject by name, each with the name to try in its place, if any.
     dispensable: tuple[tuple[str, str | None], ...]
 
-    def __init__(self, client: JsonClient, model: str, temperature: float) -> None:
+    def __init__(self, client: JsonClient, server: Server, temperature: float) -> None:
+        model, self._key_variable = server.name.partition(":")[2].strip(), server.key_variable
         self.client, self.model, self.temperature = client, model, temperature
+        self.served = Served(None)
         #: For the reply cache, as `Llm` takes them.
         self.identities: list[list[object]] = []
         self._address: list[object] = [client.url, self.path, model, temperature]
@@ -54,9 +68,27 @@ class ChatApi(ABC):
     def _message(self, answer: Json) -> tuple[Any, Any]:
         """The answer's message, and why it ended."""
 
+    @abstractmethod
+    def _steps(self, answer: Json) -> Any:
+        """The answer's tokens with their log probabilities."""
+
+    def complete(self, chat: Chat) -> Completion:
+        """A fault of this one chat is told in its completion."""
+        try:
+            return self.chat(chat)
+        except NotJson:
+            return Completion(error="something that is not JSON")
+        except BadStatus as error:
+            if error.status not in CHAT_STATUSES:
+                raise
+            if is_too_long(error):
+                return Completion(too_long=True, error=error.detail)
+            return Completion(refused=bool(_FILTERED.search(error.detail)), error=error.detail)
+
     def chat(self, chat: Chat) -> Completion:
         temperature = self.temperature if chat.temperature is None else chat.temperature
         body = {"model": self.model, "messages": list(chat.messages), "stream": False}
+        body |= {"logprobs": True, "top_logprobs": chat.alternatives} if chat.alternatives else {}
         answer = self._post(body | self._body(chat, temperature, chat.max_tokens + THINKING_TOKENS * self._thinks))
         try:
             message, reason = self._message(answer)
@@ -67,7 +99,14 @@ class ChatApi(ABC):
             return Completion()
         # Some servers keep the reasoning to themselves, and show it only by running out of tokens.
         self._thinks |= bool(reasoned or thought or "<think>" in content or (reason == "length" and not content))
-        return Completion(content, bool(message.get("refusal")) or reason == "content_filter", reason == "length")
+        refused = bool(message.get("refusal")) or reason == "content_filter"
+        return Completion(content, refused, reason == "length", tokens=self._tokens(answer), usage=_usage(answer))
+
+    def _tokens(self, answer: Json) -> tuple[Token, ...]:
+        try:
+            return tuple(map(_token, self._steps(answer)))
+        except (LookupError, TypeError, ValueError, AttributeError):
+            return ()
 
     def _post(self, body: Json) -> Any:
         sent = {name: value for name, value in body.items() if value is not None}
@@ -94,7 +133,7 @@ class ChatApi(ABC):
 
     def _explained(self, error: BadStatus) -> ModelError:
         if error.status in (401, 403):
-            return ModelError(f"{error} It is read from {KEY_VARIABLE}.")
+            return ModelError(f"{error} It is read from {self._key_variable}.")
         # A wrong path is a 404 too, but does not speak of a model.
         if error.status == 404 and "model" in error.detail.lower():
             return ModelError(
@@ -140,6 +179,9 @@ class Ollama(ChatApi):
     def _message(self, answer: Json) -> tuple[Any, Any]:
         return answer["message"], answer.get("done_reason")
 
+    def _steps(self, answer: Json) -> Any:
+        return answer["logprobs"]
+
 
 class OpenAi(ChatApi):
     path = "chat/completions"
@@ -181,6 +223,23 @@ class OpenAi(ChatApi):
     def _message(self, answer: Json) -> tuple[Any, Any]:
         return answer["choices"][0]["message"], answer["choices"][0].get("finish_reason")
 
+    def _steps(self, answer: Json) -> Any:
+        return answer["choices"][0]["logprobs"]["content"]
+
+
+def _token(step: Json) -> Token:
+    rivals = ((str(other["token"]), float(other["logprob"])) for other in step.get("top_logprobs") or ())
+    return Token(str(step["token"]), float(step["logprob"]), tuple(r for r in rivals if r[0] != step["token"]))
+
+
+def _usage(answer: Json) -> tuple[int, int]:
+    try:
+        if usage := answer.get("usage"):
+            return int(usage["prompt_tokens"]), int(usage["completion_tokens"])
+        return int(answer["prompt_eval_count"]), int(answer["eval_count"])
+    except (LookupError, TypeError, ValueError):
+        return 0, 0
+
 
 def response_format(chat: Chat) -> Json | None:
     """Ollama and llama.cpp ignore a schema that is nested in any other way."""
@@ -192,36 +251,35 @@ def is_too_long(error: BadStatus) -> bool:
     return error.status in CHAT_STATUSES and bool(_TOO_LONG.search(error.detail))
 
 
-def connect(options: LlmOptions, temperature: float) -> ChatApi:
-    is_ollama = options.server == "ollama"
-    url = parse_url(options.llm_url or ollama_url(os.environ.get("OLLAMA_HOST", "")))
+def connect(server: Server, temperature: float) -> ChatApi:
+    is_ollama = server.name.startswith("ollama:")
+    url = parse_url(server.url or ollama_url(os.environ.get("OLLAMA_HOST", ""), server.url_flag))
     path = url.path.rstrip("/")
     if is_ollama:
         path = path.removesuffix("/chat").removesuffix("/api").removesuffix("/v1")
     else:
         path = path.removesuffix("/chat/completions") or "/v1"
-    key = os.environ.get(KEY_VARIABLE)
+    key = os.environ.get(server.key_variable)
     # Local servers take OpenAI's variable by custom. Any other host has no business seeing it.
     if not key and not is_ollama and (is_local(url.host) or url.host == "api.openai.com"):
         key = os.environ.get("OPENAI_API_KEY")
     client = JsonClient(
         str(url.copy_with(path=path)),
         key=key,
-        timeout=options.llm_timeout,
+        timeout=server.timeout,
         retries=RETRIES,
-        concurrency=options.llm_concurrency,
+        concurrency=server.concurrency,
     )
     if not is_local(url.host):
         log.info("Sentences of the data will be sent to %s.", client.url)
-    api = (Ollama if is_ollama else OpenAi)(client, options.llm.partition(":")[2].strip(), temperature)
-    if remote_host := api.check().remote_host:
+    api = (Ollama if is_ollama else OpenAi)(client, server, temperature)
+    api.served = api.check()
+    if remote_host := api.served.remote_host:
         log.info("%s is a cloud model. Sentences of the data will be sent to %s.", api.model, remote_host)
-    if not api.identities:
-        log.info("%s is too busy to tell which model it has, so the reply cache is not used.", client.url)
     return api
 
 
-def ollama_url(host: str) -> str:
+def ollama_url(host: str, url_flag: str = "--llm-url") -> str:
     """OLLAMA_HOST as Ollama reads it: the scheme, the host and the port may each be left out."""
     host = host.strip().strip("\"'")
     if "://" in host:
@@ -232,5 +290,5 @@ def ollama_url(host: str) -> str:
         parts = urlsplit(f"//{host}")
         name, port = parts.hostname or "127.0.0.1", parts.port or OLLAMA_PORT
     except ValueError:
-        raise OptionError("OLLAMA_HOST can't be read. Write it as HOST:PORT, or give --llm-url.") from None
+        raise OptionError(f"OLLAMA_HOST can't be read. Write it as HOST:PORT, or give {url_flag}.") from None
     return f"http://{f'[{name}]' if ':' in name else name}:{port}{parts.path}"

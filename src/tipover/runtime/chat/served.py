@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from tipover.helpers.llm.schemas import Json
+from tipover.runtime.chat.messages import Json
 from tipover.runtime.http import RETRIED_STATUSES, HttpError, JsonClient
 
 OLLAMA_CLOUD = "https://ollama.com"

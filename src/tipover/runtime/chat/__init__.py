@@ -1,0 +1,1 @@
+"""Talking to a chat server, for the LLM that edits and for a prompted model under test."""
