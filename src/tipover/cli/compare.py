@@ -11,8 +11,8 @@ from tipover.core.errors import TooLittleEvidence
 from tipover.features.scan.options import INNER_SCAN_OPTIONS
 
 
-def _label_map(side: str) -> Any:
-    return typer.Option(metavar="DATA=MODEL,…", help=f"In place of --label-map, for the {side} model.")
+def _for_one(side: str, flag: str, metavar: str) -> Any:
+    return typer.Option(metavar=metavar, help=f"In place of {flag}, for the {side} model.")
 
 
 @with_options(**INNER_SCAN_OPTIONS)
@@ -24,8 +24,12 @@ def compare(
         Path | None, typer.Option(metavar="DIR", help="Keep both runs and comparison.json here, and resume from it.")
     ] = None,
     markdown: MarkdownFile = None,
-    old_label_map: Annotated[str | None, _label_map("old")] = None,
-    new_label_map: Annotated[str | None, _label_map("new")] = None,
+    old_label_map: Annotated[str | None, _for_one("old", "--label-map", "DATA=MODEL,…")] = None,
+    new_label_map: Annotated[str | None, _for_one("new", "--label-map", "DATA=MODEL,…")] = None,
+    old_template: Annotated[str | None, _for_one("old", "--template", "TEXT")] = None,
+    new_template: Annotated[str | None, _for_one("new", "--template", "TEXT")] = None,
+    old_model_url: Annotated[str | None, _for_one("old", "--model-url", "URL")] = None,
+    new_model_url: Annotated[str | None, _for_one("new", "--model-url", "URL")] = None,
     **options: Any,
 ) -> None:
     """Scan two models on the same seeds. Exit status 1 if the new one is worse by more than chance."""
@@ -33,6 +37,8 @@ def compare(
     from tipover.features.guard.comparison_text import show_comparison
 
     maps: dict[str, Any] = {"old_label_map": old_label_map, "new_label_map": new_label_map}
+    maps |= {"old_template": old_template, "new_template": new_template}
+    maps |= {"old_model_url": old_model_url, "new_model_url": new_model_url}
     try:
         comparison = compare(old, new, data, out, markdown=markdown, **maps, **options)
     except TooLittleEvidence as shortage:

@@ -51,6 +51,10 @@ def compare(
     markdown: PathName | None = None,
     old_label_map: dict[str, str] | str | None = None,
     new_label_map: dict[str, str] | str | None = None,
+    old_template: PathName | None = None,
+    new_template: PathName | None = None,
+    old_model_url: str | None = None,
+    new_model_url: str | None = None,
     progress: bool = True,
     **options: Any,
 ) -> Comparison:
@@ -64,13 +68,17 @@ def compare(
         build(group, options)
     kept = [*run_files(out, "old"), *run_files(out, "new"), *files_in(out, {"comparison.json": kinds.COMPARISON})]
     check_outputs(kept, named_file("markdown", markdown, kinds.COMPARE_MARKDOWN), inputs=(old, new, data))
-    maps = {"old": old_label_map, "new": new_label_map}
-    settings = {name: options | ({} if own is None else {"label_map": own}) for name, own in maps.items()}
+    apart = {
+        "old": {"label_map": old_label_map, "template": old_template, "model_url": old_model_url},
+        "new": {"label_map": new_label_map, "template": new_template, "model_url": new_model_url},
+    }
+    settings = {side: options | {k: v for k, v in own.items() if v is not None} for side, own in apart.items()}
     reading, _ = (build(DataOptions, own) for own in settings.values())
     with no_verdict_on_error(markdown, aborted_markdown("compare")), ExitStack() as stack:
         table = read_data(data, reading)
         # Both at once, so that a wrong name for the second is not told after a scan of the first.
-        classifiers = [load_classifier(model, build(ModelOptions, options)) for model in (old, new)]
+        named = {"old": old, "new": new}
+        classifiers = [load_classifier(named[side], build(ModelOptions, own)) for side, own in settings.items()]
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out).expanduser()
         sides, awaited = [], dict[Path, Path]()
         for (name, own), classifier in zip(settings.items(), classifiers, strict=True):
