@@ -47,7 +47,10 @@ def fit_tfidf(file: Path, out: Path) -> None:
 
 
 def finetune(recipe: Recipe, data: Path, out: Path) -> None:
+    import torch
     import transformers as hf
+
+    from tipover.runtime.precision import fastest_arithmetic
 
     hf.set_seed(0)
     rows = read_rows(data / recipe.file, recipe.columns)
@@ -70,6 +73,8 @@ def finetune(recipe: Recipe, data: Path, out: Path) -> None:
             warmup_steps=0.1,
             save_strategy="no",
             dataloader_pin_memory=False,
+            use_cpu=True,
+            bf16=fastest_arithmetic(torch.device("cpu")) == "bfloat16",
         )
         hf.Trainer(model, arguments, train_dataset=examples, processing_class=tokenizer).train()
     tokenizer.save_pretrained(out)

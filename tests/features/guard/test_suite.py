@@ -56,7 +56,7 @@ def test_a_suite_saved_on_windows_and_merged_twice(suite, brittle, encoding):
 @pytest.mark.parametrize(
     ("line", "complaint"),
     [
-        ('{"format_version": 2, "anything": 1}', "has format 2, and this tipover reads up to 1. Upgrade"),
+        ('{"format_version": 3, "anything": 1}', "has format 3, and this tipover reads up to 2. Upgrade"),
         ('{"text": "A row of data", "label": "x"}', "this is no suite"),
         ("<<<<<<< HEAD", "merge conflict"),
         ('{"format_version": 1, "original": "a", "variant": "b"}', "no usable 'label'"),

@@ -62,7 +62,7 @@ def test_controls_match_in_marks_case_length_and_frequency():
     for control in controls:
         word = control.removeprefix("[").removesuffix("]:")
         assert word.istitle() and word != "Crash" and 4 <= len(word) <= 6
-        assert abs(zipf(word) - zipf("crash")) < 0.2
+        assert abs(zipf(word, "en") - zipf("crash", "en")) < 0.2
 
 
 def test_marks_get_other_marks_as_their_control():

@@ -16,7 +16,7 @@ def scan(llm, rows=(REQUEST,), model=router, operator=("paraphrase",), **options
 
 
 def test_it_avoids_the_strongest_word_and_shrinks_a_flip_to_its_cause():
-    llm = Capable(lambda question: ["I want to call off my purchase today.", "I want to cancel my purchase today."])
+    llm = Capable(lambda question: ["I should like to call off my purchase today.", "I want to cancel my purchase today."])
     [failure] = scan(llm).failures
     assert [question["avoid"][0] for question in llm.written] == ["cancel"]
     assert (failure.variant, failure.words) == ("I would like to call off my order today.", ("cancel",))
@@ -25,7 +25,7 @@ def test_it_avoids_the_strongest_word_and_shrinks_a_flip_to_its_cause():
 
 def test_the_whole_rewrite_stands_where_its_part_reads_badly():
     whole = "I need to stop my purchase today."
-    llm = Capable(lambda question: [whole], objectionable=["would like"])
+    llm = Capable(lambda question: [whole], objectionable=["stop my order"])
     assert [failure.variant for failure in scan(llm).failures] == [whole]
     assert len(llm.read) == 1 and len(llm.read[0]["versions"]) == 2
 
