@@ -18,6 +18,7 @@ _REACH = 110
 #: Gaps this many words apart say little about each other, so they share a pass.
 _WORDS_BETWEEN = 4
 _MOST_GAPS_A_PASS = 3
+_LIKELIEST = 24
 
 #: The gaps of the batch that this thread is running, as rows and positions.
 _asked = threading.local()
@@ -47,18 +48,18 @@ class MaskedWords(HelperModel):
     auto_class = "AutoModelForMaskedLM"
 
     def fit(self, gaps: Sequence[Gap]) -> list[Fit]:
-        return self._fit_passages([[gap] for gap in gaps])
+        return self._fit_passages([[gap] for gap in gaps], likeliest=0)
 
     def fit_spans(self, texts: Sequence[tuple[str, Mapping[Span, Sequence[str]]]]) -> list[dict[Span, Fit]]:
-        """For each text, how well words fit in place of some of its spans."""
+        """For each text, how well words fit in place of some of its spans. The likeliest words there are told too."""
         groups = [(i, group) for i, (text, asked) in enumerate(texts) for group in sharing_passes(text, sorted(asked))]
-        fits = iter(self._fit_passages([_passage(*texts[i], group) for i, group in groups]))
+        fits = iter(self._fit_passages([_passage(*texts[i], group) for i, group in groups], _LIKELIEST))
         found: list[dict[Span, Fit]] = [{} for _ in texts]
         for i, group in groups:
             found[i].update((span, next(fits)) for span in group)
         return found
 
-    def _fit_passages(self, passages: Sequence[Passage]) -> list[Fit]:
+    def _fit_passages(self, passages: Sequence[Passage], likeliest: int) -> list[Fit]:
         if self.tokenizer.mask_token_id is None:
             raise ModelError(f"{self.name} has no mask token. Give --mask-model a masked language model.")
         rows, places = zip(*map(self._encode, passages), strict=True) if passages else ((), ())
@@ -67,11 +68,17 @@ class MaskedWords(HelperModel):
         def step(batch: Batch, indices: list[int]) -> list[list[Fit]]:
             _asked.gaps = [(row, place) for row, i in enumerate(indices) for place in places[i]]
             scores = iter(self.model(**batch).logits.float().log_softmax(-1).cpu())
-            return [[_read(own, next(scores)) for own in choices[i]] for i in indices]
+            return [[self._read(own, next(scores), likeliest) for own in choices[i]] for i in indices]
 
         # Scoring the whole vocabulary at every position would cost a third more.
         with self.model.get_output_embeddings().register_forward_pre_hook(_only_the_gaps):
             return list(chain.from_iterable(self.run(step, [{"input_ids": row} for row in rows])))
+
+    def _read(self, choices: dict[str, list[int]], scores: torch.Tensor, likeliest: int) -> Fit:
+        fit = {word: max(float(scores[token]) for token in tokens) for word, tokens in choices.items() if tokens}
+        for token in scores.topk(likeliest).indices.tolist():
+            fit.setdefault(self.tokenizer.decode([token]).strip().lower(), float(scores[token]))
+        return fit
 
     def _encode(self, passage: Passage) -> tuple[list[int], list[int]]:
         """Masks are put in by their id, so that one typed in the text is not taken for one."""
@@ -122,7 +129,3 @@ def _going_on(text: str) -> str:
 def _only_the_gaps(_: Any, arguments: tuple[torch.Tensor]) -> torch.Tensor:
     rows, places = zip(*_asked.gaps, strict=True)
     return arguments[0][list(rows), list(places)]
-
-
-def _read(choices: dict[str, list[int]], scores: torch.Tensor) -> Fit:
-    return {word: max(float(scores[token]) for token in tokens) for word, tokens in choices.items() if tokens}

@@ -45,7 +45,8 @@ class Toolkit:
         #: The codes of the languages that the helper models can judge.
         self.languages = tuple(code.lower() for code in options.helper_language) or (HELPERS_LANGUAGE,)
         self._own_packs = {pack.code: pack for pack in map(_own_pack, options.language_pack)}
-        self._examples: tuple[tuple[str, str], ...] = ()
+        #: A sample of the user's rows, as texts and labels.
+        self.examples: tuple[tuple[str, str], ...] = ()
         # A mistyped name should end the run now, not after the first pass.
         for field, default in vars(HelperOptions()).items():
             if field.endswith("_model") and getattr(options, field) != default:
@@ -105,14 +106,14 @@ class Toolkit:
             return self._load(Embeddings, self.options.embedding_model)
 
     def teach_witness(self, examples: tuple[tuple[str, str], ...]) -> None:
-        self._examples = examples
+        self.examples = examples
 
     def examples_of(self, label: str | None) -> int:
-        return sum(own == label for _, own in self._examples)
+        return sum(own == label for _, own in self.examples)
 
     @cached_property
     def witness(self) -> Witness:
-        return Witness(self.embeddings.embed, self._examples)
+        return Witness(self.embeddings.embed, self.examples)
 
     def _load(self, kind: type[Helper], name: str) -> Helper:
         from tipover.runtime.devices import pick_device, set_up_processor

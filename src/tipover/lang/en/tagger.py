@@ -3,8 +3,10 @@
 A dictionary gives the classes that a word can have, and its neighbours settle which.
 """
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
+from math import exp
 from typing import cast
 
 import regex
@@ -71,6 +73,19 @@ def tag_by_rules(text: str) -> Tags:
         )
         previous, previous_tag = (_plain(word.text), tags[word]) if adjacent else ("", "")
     return tags
+
+
+def class_shares(fillers: Mapping[str, float]) -> dict[str, float]:
+    """What kind of word a gap calls for, from the log probabilities of the words that a masked model would put there."""
+    shares: dict[str, float] = defaultdict(float)
+    for word, score in fillers.items():
+        closed = _CLOSED.get(word)
+        classes = {"VERB" if closed == "AUX" else closed} if closed else word_classes(word)
+        for word_class in classes:
+            # The root keeps one likely word from outvoting all the others.
+            shares[word_class] += exp(score / 2) / len(classes) ** 2
+    total = sum(shares.values())
+    return {word_class: share / total for word_class, share in shares.items()}
 
 
 def _plain(word: str) -> str:

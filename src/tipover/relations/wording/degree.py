@@ -8,7 +8,9 @@ from tipover.core.edits import Edit, deletion
 from tipover.core.protocols import Move, Target
 from tipover.core.words import Word
 from tipover.lang.en import english
+from tipover.lang.en.opinions import SENTIMENT
 from tipover.lang.en.thesaurus import known_classes, leanings
+from tipover.lang.en.verdicts import verdicts
 
 _BEFORE_ADJECTIVES = english.COPULAS | {"a", "an", "and", "but", "yet", ""}
 _PAIR = regex.compile(r"(?<![\w-])([a-z-]{3,})(?: and| ?,) ([a-z-]{3,})(?![\w-]| ?, | and )")
@@ -21,7 +23,7 @@ def degree_moves(target: Target) -> list[list[Move]]:
     """A list of moves for each place. "Not very good" is no stronger than "not good", so negated words are left."""
     words = [word for word in target.words if not _is_negated(target.text, word)]
     adverbs = [_adverb_moves(target.text, word) for word in words]
-    hedged = [_hedges(target.text, word) for word in words if _is_gradable(word.text)]
+    hedged = [_hedges(target.text, word) for word in words if _is_a_judgement(word.text, target.label)]
     return [*filter(None, adverbs), *list(filter(None, hedged))[:_ADJECTIVES_HEDGED], *_one_of_two(target)]
 
 
@@ -54,6 +56,12 @@ def _one_of_two(target: Target) -> Iterator[list[Move]]:
         if before in english.COPULAS | english.DETERMINERS and leanings().get(pair[1], 0) == leanings().get(pair[2]):
             first_dropped = english.mend_article(target.text, Edit(start, second, ""))
             yield [Move(first_dropped, pair[1]), Move((Edit(end, last, ""),), pair[2])]
+
+
+def _is_a_judgement(word: str, label: str) -> bool:
+    """A fact has no degrees: a payment is never "fairly unsuccessful"."""
+    verdict = verdicts().get(word)
+    return verdict is not None and _is_gradable(word) and bool(SENTIMENT.fullmatch(label) or not verdict.may_be_fact)
 
 
 def _is_negated(text: str, word: Word) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import regex
 
@@ -15,11 +16,16 @@ from tipover.gate.naturalness import Surprise
 from tipover.helpers.toolkit import Toolkit
 from tipover.lang.en import ENGLISH
 from tipover.relations.wording.degree import degree_moves
+from tipover.relations.wording.everyday import usage_moves
+from tipover.relations.wording.jargon import Jargon
+from tipover.relations.wording.judgements import judgement_moves, verdict_at
 from tipover.relations.wording.phrases import phrase_moves
+from tipover.relations.wording.sites import read_sites
 from tipover.relations.wording.synonyms import synonym_moves
 
 _FROM_THE_THESAURUS = frozenset({"thesaurus"})
 _QUOTED = regex.compile(r"""(?<!\S)(?:"[^"\n]{1,120}"|“[^”\n]{1,120}”|``? .{1,120}? ''?(?!\w))""")
+_jargon = lru_cache(maxsize=1)(Jargon)
 
 
 class Reword(Operator):
@@ -34,8 +40,21 @@ class Reword(Operator):
         self._toolkit = toolkit
 
     def propose(self, targets: Sequence[Target]) -> list[Proposal]:
-        parts = zip(targets, synonym_moves(targets, self._toolkit), strict=True)
-        return [Proposal(_in_turn(t, [*synonyms, *phrase_moves(t), *degree_moves(t)])) for t, synonyms in parts]
+        places: list[list[list[Move]]] = [[] for _ in targets]
+        unlisted = []
+        for own, sites in zip(places, read_sites(targets, self._toolkit), strict=True):
+            for site in sites:
+                if site.usages:
+                    own.append(usage_moves(site))
+                elif verdict := verdict_at(site):
+                    own.append(judgement_moves(site, verdict))
+                else:
+                    unlisted.append((own, site))
+        synonyms = synonym_moves([site for _, site in unlisted], _jargon(self._toolkit.examples), self._toolkit)
+        for (own, _), moves in zip(unlisted, synonyms, strict=True):
+            own.append(moves)
+        parts = zip(targets, places, strict=True)
+        return [Proposal(_in_turn(t, [*own, *phrase_moves(t), *degree_moves(t)])) for t, own in parts]
 
 
 def synonym_rule(toolkit: Toolkit) -> Rule:

@@ -1,126 +1,75 @@
-"""Near-synonyms in the sense that the sentence calls for."""
+"""Synonyms from the thesaurus. It lists words with no context, so each must be shown to fit and to mean the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import inf, log
 from statistics import fmean
-from typing import TYPE_CHECKING
 
-from tipover.core.edits import Edit
-from tipover.core.protocols import Move, Target
-from tipover.core.words import Word, match_case, sentence_around
+from tipover.core.protocols import Move
+from tipover.core.words import Span, sentence_around
 from tipover.helpers.toolkit import Toolkit
-from tipover.lang.en import ENGLISH, english
-from tipover.lang.en.tagger import tag_by_rules
-from tipover.lang.en.thesaurus import Sense, kindred, senses
-from tipover.lang.spelling import zipf
-from tipover.relations.genre import reads_as_message
+from tipover.lang.en.thesaurus import Sense, senses
+from tipover.lang.en.usages import has_particle
+from tipover.lang.tidy import tidy
+from tipover.relations.wording.jargon import Jargon
+from tipover.relations.wording.sites import Site
 
-if TYPE_CHECKING:
-    from tipover.helpers.masked import Fit
-
-_MOST_SITES = 12
-#: How much worse than the original a sense's best words may fit, in nats. In an idiom or a title they fit far worse.
-_WORST_SENSE = -6.5
-_WORST_WORD = -8.0
-#: A word that is this much less likely here than anywhere else does not belong, however badly the original fits.
-_OUT_OF_PLACE = -1.0
-#: A word with a higher log probability than this is probably part of a fixed phrase.
-_EXPECTED = -3.0
-_WORST_SENSE_IF_EXPECTED = -3.5
-_SURELY_FITS = -7.0
+#: In nats. A substitute is this much likelier in its place than anywhere else, and not much less likely than the original.
+_LEAST_LIFT = 1.0
+_WORST_FIT = -4.0
 _RARER_SENSE = 1.3
-_OTHER_CLASS = 3.0
-#: Senses that fit within this of the best are used too.
-_CLOSE = 1.0
-#: The fit of a word that is too rare for the masked model to know.
-_USUAL_FIT = 4.0
+#: The log probability of a word that is too rare for the masked model to know.
+_USUAL_FIT = -8.0
+#: The cosine of the two words, each read in the sentence. A wrong sense is mostly below it.
+_LEAST_LIKENESS = 0.58
+_MOST_A_SITE = 4
+_REACH = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
-    word: Word
-    senses: tuple[Sense, ...]
-    tag: str
-
-    def doubt(self, sense: Sense) -> float:
-        """What speaks against a sense before its words are tried. The tagger errs, so it has no veto."""
-        participle = self.word.text.endswith(("ing", "ed")) and {sense.word_class, self.tag} <= {"ADJ", "VERB"}
-        return _RARER_SENSE * sense.rank + _OTHER_CLASS * (sense.word_class != self.tag and not participle)
-
-
-def synonym_moves(targets: Sequence[Target], toolkit: Toolkit) -> list[list[list[Move]]]:
-    """For each target, a list of moves for each of the words that the model leans on most."""
-    sites = [{(site.word.start, site.word.end): site for site in _sites(target)} for target in targets]
-    asked = [
-        (target.text, {span: [site.word.text.lower(), *_substitutes(site)] for span, site in own.items()})
-        for target, own in zip(targets, sites, strict=True)
-    ]
-    fits = toolkit.masked.fit_spans(asked) if any(sites) else [{}] * len(targets)
-    return [
-        [_moves(target, site, fit[span]) for span, site in own.items()]
-        for target, own, fit in zip(targets, sites, fits, strict=True)
-    ]
+def synonym_moves(sites: Sequence[Site], jargon: Jargon, toolkit: Toolkit) -> list[list[Move]]:
+    """A list of moves for each site."""
+    options = [_fitting(site, jargon) if _stands_alone(site, jargon) else [] for site in sites]
+    places = [_in_place(site, word) for site, own in zip(sites, options, strict=True) if own for word in (site.word, *own)]
+    vectors = iter(toolkit.embeddings.embed_spans(places) if places else ())
+    moves = []
+    for site, own in zip(sites, options, strict=True):
+        original = next(vectors) if own else None
+        moves.append([site.move(other) for other in own if next(vectors) @ original >= _LEAST_LIKENESS])
+    return moves
 
 
-def _substitutes(site: Site) -> list[str]:
-    return [*(word for sense in site.senses for word in sense.substitutes), *kindred(site.word.text.lower())]
-
-
-def _sites(target: Target) -> list[Site]:
-    sites, tags = [], tag_by_rules(target.text[: target.visible + 1])
-    for word in target.words:
-        if (
-            word.text.lower() not in english.FIXED_WORDS
-            and (own := senses(word.text.lower()))
-            and not _is_name(target.text, word)
-        ):
-            sites.append(Site(word, own, tags.get(word, "")))
-            if len(sites) == _MOST_SITES:
-                break
-    return sites
-
-
-def _is_name(text: str, word: Word) -> bool:
-    """A capital inside a sentence marks a name, except in a headline, where all long words have one."""
-    start = sentence_around(text, word.start, word.end)[0]
-    if not word.text[0].isupper() or not any(map(str.isalpha, text[start : word.start].rpartition(":")[2])):
+def _stands_alone(site: Site, jargon: Jargon) -> bool:
+    """Half of "exchange rate" or of "give up" has no synonym."""
+    before, after = site.neighbours
+    if jargon.is_compound(before, site.word) or jargon.is_compound(site.word, after):
         return False
-    opening = text[start : word.end].split()
-    return len(opening) > 10 or any(other.islower() and len(other) > 4 for other in opening + text[start:].split()[:5])
+    if site.word_class == "NOUN":
+        return not site.modifies_a_noun and site.tags[0] not in ("NOUN", "PROPN")
+    return site.word_class != "VERB" or not has_particle(site.target.text, site.span[1])
 
 
-def _moves(target: Target, site: Site, fit: "Fit") -> list[Move]:
-    word = site.word
-    # How much likelier a word is here than anywhere else.
-    lift = {other: value - log(10) * (max(zipf(other, ENGLISH.code), 2.5) - 9) for other, value in fit.items()}
-    if english.neighbours(target.text, word.start, word.end)[0] in ("a", "an"):
-        # The article that stands there now speaks against words that need the other one.
-        lift = {other: x for other, x in lift.items() if len(_edits(target, word, other)) == 1}
-    own = lift.get(word.text.lower(), _USUAL_FIT)
+def _fitting(site: Site, jargon: Jargon) -> list[str]:
+    """The words of the sense that fits best, the likeliest first."""
 
     def standing(sense: Sense) -> float:
-        best = sorted((lift[other] for other in sense.substitutes if other in lift), reverse=True)[:2]
-        return (max(fmean(best), best[0] - 1) if best else min(own - 2, 1.0)) - site.doubt(sense)
+        best = sorted((lift for other in sense.substitutes if (lift := site.lift(other)) is not None), reverse=True)[:2]
+        return (max(fmean(best), best[0] - 1) if best else 0.0) - _RARER_SENSE * sense.rank
 
-    sense = max(site.senses, key=standing)
-    expected = fit.get(word.text.lower(), -inf) > _EXPECTED
-    if standing(sense) - own < (_WORST_SENSE_IF_EXPECTED if expected else _WORST_SENSE):
+    own = [sense for sense in senses(site.word) if sense.word_class == site.word_class]
+    if not own or jargon.names_a_label(site.word):
         return []
-    said = target.text[max(0, word.start - 60) : word.end + 60].lower().split()
-    further = kindred(word.text.lower()) if sense.word_class == "ADJ" and sense.rank == 0 else ()
-    close = (s for s in site.senses if s.word_class == sense.word_class and standing(s) > standing(sense) - _CLOSE)
-    options = list(dict.fromkeys((*sense.substitutes, *(word for s in close for word in s.substitutes), *further)))
-    floor = max(_OUT_OF_PLACE, own + _WORST_WORD)
-    kept = [other for other in options if lift.get(other, inf) > floor and other not in said]
-    if sense.word_class in ("NOUN", "VERB") or word.text.endswith("ed"):
-        # In a ticket these are mostly terms of art: a "wallet" is no "billfold".
-        in_ticket = reads_as_message(target)
-        kept = [other for other in kept if not in_ticket or fit.get(other, -inf) > _SURELY_FITS]
-    # The search reports the first flips in this order, so the words that fit best come first.
-    kept.sort(key=lambda other: options.index(other) / 4 - min(0.0, lift.get(other, own - 2) - own))
-    return [Move(_edits(target, word, other), word.text) for other in kept]
+    floor, is_term = site.fit.get(site.word, _USUAL_FIT) + _WORST_FIT, jargon.is_term(site.word)
+    kept = [
+        other
+        for other in max(own, key=standing).substitutes
+        if (site.lift(other) or 0.0) >= _LEAST_LIFT
+        and site.fit[other] >= floor
+        and (jargon.is_used(other) or not is_term)
+        and not (jargon.names_a_label(other) or site.is_said_nearby(other))
+    ]
+    return sorted(kept, key=site.fit.__getitem__, reverse=True)[:_MOST_A_SITE]
 
 
-def _edits(target: Target, word: Word, other: str) -> tuple[Edit, ...]:
-    return english.mend_article(target.text, Edit(word.start, word.end, match_case(other, word.text)))
+def _in_place(site: Site, word: str) -> tuple[str, Span]:
+    text, (start, end) = site.target.text, site.span
+    left, right = sentence_around(text, start, end, _REACH)
+    before = tidy(text[left:start])
+    return before + tidy(word + text[end:right]), (len(before), len(before) + len(word))

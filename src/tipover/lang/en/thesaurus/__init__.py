@@ -4,7 +4,7 @@ The lists are model-written. A line is one sense, `headword: substitute, substit
 The files of opinion words and phrases give several heads a line, `head|head: substitute, substitute`.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -18,13 +18,8 @@ _FILES = {
     "NOUN": ("nouns.txt", "nouns-opinion.txt"),
     "VERB": ("verbs.txt",),
 }
-_MILD = {
-    "praise": ("commendable", "admirable", "laudable"),
-    "blame": ("unimpressive", "underwhelming", "unexciting", "unappealing"),
-}
 # Forms that an inflection table allows but nobody writes, such as "drearier", are rarer than this.
 _RAREST_FORM = 1.8
-_RAREST_KINDRED = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,24 +85,6 @@ def opinion_words() -> frozenset[str]:
     """The adjectives, adverbs and nouns that praise or blame."""
     names = (name for _, *opinions in _FILES.values() for name in opinions)
     return frozenset(word for name in names for heads, group in _lines(name) for word in (*heads, *group))
-
-
-@cache
-def kindred(adjective: str) -> tuple[str, ...]:
-    """Opinion words one step further off: those of the groups that list this one, then the mildest of its leaning."""
-    leaning = leanings().get(adjective)
-    if leaning is None:
-        return ()
-    votes = Counter(word for group in _groups(leaning) if adjective in group for word in group)
-    near = [word for word, _ in votes.most_common() if word != adjective and leanings().get(word) == leaning]
-    # At this distance a coined or slangy word rarely suits.
-    near = [word for word in near if word.isalpha() and zipf(word, "en") >= _RAREST_KINDRED]
-    return (*near, *_MILD[leaning])
-
-
-@cache
-def _groups(leaning: str) -> list[tuple[str, ...]]:
-    return [tuple(group) for _, group in _lines(f"adjectives-{leaning}.txt")]
 
 
 @cache
