@@ -7,7 +7,7 @@ from tipover.core.protocols import Move
 from tipover.core.words import match_case
 from tipover.lang.en import english
 from tipover.lang.en.opinions import SENTIMENT
-from tipover.lang.en.tagger import is_function_word
+from tipover.lang.en.tagger import is_function_word, word_classes
 from tipover.lang.en.verdicts import Verdict, verdicts
 from tipover.relations.wording.sites import Site
 
@@ -20,10 +20,20 @@ _STRESS = {
     True: ("awfully", "terribly", "ridiculously", "seriously"),
     False: ("remarkably", "spectacularly", "astonishingly", "thoroughly"),
 }
+_DENIED = {
+    True: ("far from {}", "anything but {}"),
+    False: ("far from {}", "less than {}", "anything but {}", "not exactly {}"),
+}
+_DENIED_BEFORE_A_NOUN = {True: ("far-from-{}",), False: ("less-than-{}", "not-so-{}", "far-from-{}")}
+_MOST_OPPOSITES = 3
 _DEGREE = "|".join(sorted({*english.INTENSIFIERS, *english.HEDGES, "quite", "just", "simply"}))
 _COPULA = r"(?:\b(?:is|are|was|were|seems?|seemed|feels?|felt|remains?|proves?)|['’](?:s|re))"
-_PREDICATE_BEFORE = regex.compile(rf"(?ir){_COPULA}(?: [\w-]+(?: ?, [\w-]+)*(?: ?,)? (?:and|but))? ((?:(?:{_DEGREE}) )?)\Z")
+_PREDICATE_BEFORE = regex.compile(rf"(?ir)(?:{_COPULA}|(?:{_COPULA} |^)(?:\w+ly )?[\w-]+(?: ?, [\w-]+)*(?: ?,)? (?:and|but|yet)) ((?:(?:{_DEGREE}) )?)\Z")
 _PREDICATE_AFTER = regex.compile(r"(?i) ?(?:[.;:!)]|--|$|,? ?(?:but|though|because|despite)\b|, (?:and (?:the|it|its|i)|with)\b)")
+_ATTRIBUTE_BEFORE = regex.compile(
+    r"(?ir)\b(?:an?|the|this|its|his|her|their|some|another|with|of|by)(?: [\w-]+(?: ?,| and| but| yet))? \Z"
+)
+_NOUN_AFTER = regex.compile(r"(?:(?: ?,| and) [\w-]+)? ([\w-]+)")
 _TURNS_IT = regex.compile(r"(?i)\b(?:not|no|never|nothing|neither|nor|without|hardly|if|whether|than|as|how)\b|n['’]t\b")
 
 
@@ -44,10 +54,7 @@ def verdict_at(site: Site) -> Verdict | None:
 def judgement_moves(site: Site, verdict: Verdict) -> list[Move]:
     fitting = (other for other in verdict.substitutes if (site.lift(other) or 0.0) > _OUT_OF_PLACE)
     synonyms = [site.move(other) for other in fitting if not site.is_said_nearby(other)]
-    text, start = site.target.text, site.span[0]
-    if _TURNS_IT.search(regex.split(r"[.;:!?]|\bbut\b", text[max(0, start - 50) : start])[-1]):
-        return synonyms
-    return [*synonyms[:2], *_understatements(site, verdict), *synonyms[2:], *_stressed(site, verdict)]
+    return synonyms if _is_turned(site) else [*synonyms, *_stressed(site, verdict)]
 
 
 def _is_adjective(site: Site) -> bool:
@@ -56,19 +63,28 @@ def _is_adjective(site: Site) -> bool:
     return site.word_class == "ADJ"
 
 
-def _understatements(site: Site, verdict: Verdict) -> list[Move]:
-    """ "Is dull" becomes "is far from exciting", and "a dull film" becomes "a less-than-exciting film"."""
+def understatement_moves(site: Site, verdict: Verdict) -> list[Move]:
+    """The opposite, denied: "is dull" as "is far from exciting", and "a dull film" as "a less-than-exciting film"."""
     text, (start, end) = site.target.text, site.span
-    predicate = _PREDICATE_BEFORE.search(text, max(0, start - 60), start)
+    predicate = _PREDICATE_BEFORE.search(text, max(0, start - 80), start)
+    if _is_turned(site):
+        return []
     if predicate and _PREDICATE_AFTER.match(text, end):
-        start, forms = predicate.start(1), ["far from {}"] if verdict.praises else ["far from {}", "less than {}"]
-    elif _is_attribute(site) and not verdict.praises and SENTIMENT.fullmatch(site.target.label):
-        forms = ["less-than-{}"]
+        start, forms = predicate.start(1), _DENIED[verdict.praises]
+    elif _is_attribute(site) and SENTIMENT.fullmatch(site.target.label):
+        forms = _DENIED_BEFORE_A_NOUN[verdict.praises]
     else:
         return []
-    opposites = [other for other in verdict.opposites if not site.is_said_nearby(other)]
+    opposites = [other for other in verdict.opposites[:_MOST_OPPOSITES] if not site.is_said_nearby(other)]
     phrases = (match_case(form.format(other), site.written) for other in opposites for form in forms)
     return [Move(english.mend_article(text, Edit(start, end, phrase)), site.written) for phrase in phrases]
+
+
+def _is_turned(site: Site) -> bool:
+    """Whether its clause denies, doubts or compares it."""
+    start = site.span[0]
+    clause = regex.split(r"[.;:!?]|\bbut\b", site.target.text[max(0, start - 50) : start])[-1]
+    return _TURNS_IT.search(clause) is not None
 
 
 def _stressed(site: Site, verdict: Verdict) -> list[Move]:
@@ -81,6 +97,7 @@ def _stressed(site: Site, verdict: Verdict) -> list[Move]:
 
 
 def _is_attribute(site: Site) -> bool:
-    before, after = site.neighbours
-    opens = before in english.DETERMINERS - {"that"} or before in ("with", "of", "by")
-    return opens and bool(after) and not is_function_word(after)
+    text, (start, end) = site.target.text, site.span
+    noun = _NOUN_AFTER.match(text, end)
+    opens = _ATTRIBUTE_BEFORE.search(text, max(0, start - 50), start)
+    return bool(opens and noun and not is_function_word(noun[1]) and word_classes(noun[1]) != {"ADV"})

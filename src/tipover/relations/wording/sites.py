@@ -20,7 +20,7 @@ from tipover.lang.spelling import zipf
 if TYPE_CHECKING:
     from tipover.helpers.masked import Fit
 
-_MOST_READ = 10
+_MOST_READ = 12
 #: The rules' tag weighs this much, beside the masked model's shares, which add up to 1.
 _VOTE_OF_THE_RULES = 0.25
 

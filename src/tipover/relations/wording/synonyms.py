@@ -6,8 +6,10 @@ from statistics import fmean
 from tipover.core.protocols import Move
 from tipover.core.words import Span, sentence_around
 from tipover.helpers.toolkit import Toolkit
+from tipover.lang.en import ENGLISH
 from tipover.lang.en.thesaurus import Sense, senses
 from tipover.lang.en.usages import has_particle
+from tipover.lang.spelling import zipf
 from tipover.lang.tidy import tidy
 from tipover.relations.wording.jargon import Jargon
 from tipover.relations.wording.sites import Site
@@ -20,20 +22,38 @@ _RARER_SENSE = 1.3
 _USUAL_FIT = -8.0
 #: The cosine of the two words, each read in the sentence. A wrong sense is mostly below it.
 _LEAST_LIKENESS = 0.58
+#: On the Zipf scale. A rarer word with one listed sense is taken to have no other.
+_COMMON = {"ADJ": 4.0, "ADV": 4.2, "NOUN": 3.6, "VERB": 0.0}
 _MOST_A_SITE = 4
 _REACH = 40
 
 
 def synonym_moves(sites: Sequence[Site], jargon: Jargon, toolkit: Toolkit) -> list[list[Move]]:
     """A list of moves for each site."""
-    options = [_fitting(site, jargon) if _stands_alone(site, jargon) else [] for site in sites]
+    free = [_stands_alone(site, jargon) for site in sites]
+    options = [_fitting(site, jargon) if ok and not _has_one_sense(site) else [] for site, ok in zip(sites, free, strict=True)]
     places = [_in_place(site, word) for site, own in zip(sites, options, strict=True) if own for word in (site.word, *own)]
     vectors = iter(toolkit.embeddings.embed_spans(places) if places else ())
     moves = []
-    for site, own in zip(sites, options, strict=True):
+    for site, ok, own in zip(sites, free, options, strict=True):
         original = next(vectors) if own else None
-        moves.append([site.move(other) for other in own if next(vectors) @ original >= _LEAST_LIKENESS])
+        kept = [other for other in own if next(vectors) @ original >= _LEAST_LIKENESS]
+        moves.append([site.move(other) for other in (_not_misplaced(site, jargon) if ok and _has_one_sense(site) else kept)])
     return moves
+
+
+def _has_one_sense(site: Site) -> bool:
+    """The commoner a word, the more senses it has that no list names."""
+    own = [sense for sense in senses(site.word) if sense.word_class == site.word_class]
+    return len(own) == 1 and own[0].plain and zipf(site.word, ENGLISH.code) < _COMMON[site.word_class]
+
+
+def _not_misplaced(site: Site, jargon: Jargon) -> list[str]:
+    [sense] = (sense for sense in senses(site.word) if sense.word_class == site.word_class)
+    if jargon.is_term(site.word) or jargon.names_a_label(site.word):
+        return []
+    fitting = (other for other in sense.substitutes if (site.lift(other) or 0.0) >= 0)
+    return [other for other in fitting if not (site.is_said_nearby(other) or jargon.names_a_label(other))]
 
 
 def _stands_alone(site: Site, jargon: Jargon) -> bool:
