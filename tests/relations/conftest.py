@@ -12,13 +12,13 @@ from tipover.lang.registry import language_pack
 def aim():
     """A target whose model leans on the `strong` words, and then on the others in order."""
 
-    def make(text, *strong, protect=(), language="en", **fields):
+    def make(text, *strong, protect=(), language="en", label="positive", **fields):
         spans = Protection(protect)(text)
         words = [w for w in split_words(text) if not any(w.start < end and w.end > start for start, end in spans)]
         words.sort(key=lambda word: strong.index(word.text) if word.text in strong else len(strong))
         return Target(
             Seed(0, text),
-            "positive",
+            label,
             tuple(words),
             len(text),
             spans,

@@ -44,6 +44,13 @@ _REPORTS_AN_EVENT = regex.compile(
 _WORDS_OF_A_DESCRIPTION = 10
 
 
+def label_praises(label: str) -> bool | None:
+    """None for a label that is no sentiment, or one in the middle."""
+    if not SENTIMENT.fullmatch(label) or label.startswith("3"):
+        return None
+    return bool(regex.search(r"(?i)pos|good|[45]", label))
+
+
 def is_opinion(sentence: str, label: str) -> bool:
     """It takes a plain judgement. Where the `label` is a sentiment, weighing up or describing at length will do."""
     if _ASKS_OR_WISHES.search(sentence):

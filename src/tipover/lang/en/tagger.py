@@ -76,7 +76,7 @@ def tag_by_rules(text: str) -> Tags:
 
 
 def class_shares(fillers: Mapping[str, float]) -> dict[str, float]:
-    """What kind of word a gap calls for, from the log probabilities of the words that a masked model would put there."""
+    """What kind of word a gap calls for, from the log probabilities of a masked model's words for it."""
     shares: dict[str, float] = defaultdict(float)
     for word, score in fillers.items():
         closed = _CLOSED.get(word)

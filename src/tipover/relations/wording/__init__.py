@@ -10,7 +10,7 @@ from tipover.relations.wording.paraphrase.operator import Paraphrase
 from tipover.relations.wording.paraphrase.rule import paraphrase_rule
 from tipover.relations.wording.rephrase import Rephrase, request_rule
 from tipover.relations.wording.respell import Respell, spelling_rule
-from tipover.relations.wording.reword import Reword, synonym_rule
+from tipover.relations.wording.reword import Reword, idiom_rule, synonym_rule
 
 
 class WordingRelation(Relation):
@@ -22,4 +22,4 @@ class WordingRelation(Relation):
         return [Respell(), Rephrase(), Reword(toolkit), Paraphrase(toolkit)]
 
     def rules(self, toolkit: Toolkit) -> Sequence[Rule]:
-        return [spelling_rule(toolkit), request_rule(toolkit), synonym_rule(toolkit), paraphrase_rule(toolkit)]
+        return [rule(toolkit) for rule in (spelling_rule, request_rule, synonym_rule, idiom_rule, paraphrase_rule)]

@@ -1,7 +1,7 @@
 """What a sample of the user's rows shows about their words."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from math import log10
 
@@ -29,7 +29,8 @@ class Jargon:
             self._size += len(words)
             self._rows.update(set(words))
             self._pairs.update({pair for pair in pairwise(words) if english.FIXED_WORDS.isdisjoint(pair)})
-        self._names = {label: _stems(regex.findall(r"\p{Lu}?\p{Ll}+|\p{Lu}+", label)) for _, label in examples}
+        names = " ".join({label for _, label in examples})
+        self._stems = {word.lower()[:_STEM] for word in regex.findall(r"\p{Lu}?\p{Ll}+|\p{Lu}+", names)}
 
     def is_term(self, word: str) -> bool:
         """Like "statement" at a bank, it has one meaning here, and a thesaurus can't know which."""
@@ -44,8 +45,4 @@ class Jargon:
 
     def names_a_label(self, word: str) -> bool:
         """Such a word may be all that tells two labels apart."""
-        return any(word[:_STEM] in stems for stems in self._names.values())
-
-
-def _stems(words: Iterable[str]) -> set[str]:
-    return {word.lower()[:_STEM] for word in words}
+        return word[:_STEM] in self._stems

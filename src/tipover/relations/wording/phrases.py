@@ -1,4 +1,4 @@
-"""Stock phrases, and others that say the same."""
+"""Stock phrases and everyday words, where the words around them settle their sense."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -10,6 +10,8 @@ from tipover.core.protocols import Move, Target
 from tipover.core.words import match_case
 from tipover.lang.en import english
 from tipover.lang.en.thesaurus import phrases
+from tipover.lang.en.usages import Usage
+from tipover.relations.wording.sites import Site
 
 #: Small words with many uses, each in the one use that has a twin.
 _IN_CONTEXT = (
@@ -44,6 +46,20 @@ def phrase_moves(target: Target) -> list[list[Move]]:
         for found, others in places
         if found[0][1:].islower()
     ]
+
+
+def usage_moves(site: Site) -> list[Move]:
+    edits = (edit for usage in site.usages if _is_meant(usage, site) for edit in usage.edits)
+    fresh = (edit for edit in edits if not site.is_said_nearby(edit.replacement))
+    return [Move(english.mend_article(site.target.text, edit), site.written) for edit in fresh]
+
+
+def _is_meant(usage: Usage, site: Site) -> bool:
+    if usage.word_class == "NOUN" and site.modifies_a_noun:
+        return False
+    # A participle does an adjective's work.
+    alike = {usage.word_class, site.word_class} == {"ADJ", "VERB"} and site.word.endswith(("ed", "en", "ing"))
+    return not site.fit or usage.word_class == site.word_class or alike
 
 
 @cache

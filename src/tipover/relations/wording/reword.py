@@ -1,13 +1,12 @@
-"""Synonyms, phrases and modifiers from the thesaurus, and the rule that judges them."""
+"""Other words from the lexicon, and the rules that judge them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 import regex
 
 from tipover.core.protocols import Move, Operator, Proposal, Target
-from tipover.core.records import Variant
 from tipover.core.rules import Limit, Rule, Stage
 from tipover.gate import stages
 from tipover.gate.changes import changes
@@ -15,25 +14,24 @@ from tipover.gate.meaning import LocalContradiction
 from tipover.gate.naturalness import Surprise
 from tipover.helpers.toolkit import Toolkit
 from tipover.lang.en import ENGLISH
+from tipover.lang.en.style import quotations
 from tipover.relations.wording.degree import degree_moves
-from tipover.relations.wording.everyday import usage_moves
 from tipover.relations.wording.jargon import Jargon
 from tipover.relations.wording.judgements import judgement_moves, understatement_moves, verdict_at
 from tipover.relations.wording.negations import negation_moves
-from tipover.relations.wording.phrases import phrase_moves
+from tipover.relations.wording.phrases import phrase_moves, usage_moves
 from tipover.relations.wording.sites import read_sites
 from tipover.relations.wording.synonyms import synonym_moves
 
-_FROM_THE_THESAURUS = frozenset({"thesaurus"})
-#: What a move has unless it rewords a negation or a contrast on purpose.
-_KEEPS_NEGATIONS = frozenset({"keeps negations"})
-_COUNTS_OF_NEGATION = ("negations", "contrasts")
-_QUOTED = regex.compile(r"""(?<!\S)(?:"[^"\n]{1,120}"|“[^”\n]{1,120}”|``? .{1,120}? ''?(?!\w))""")
+#: A variant has the evidence that all its moves share. So one with an idiom among its synonyms is only listed.
+_LISTED, _THESAURUS = "listed", "thesaurus"
+_MISFIT = Limit("misfit", "what follows no longer fits", at_most=4)
+_TOKENISED_QUOTATION = regex.compile(r"(?<!\S)``? .{1,120}? ''?(?!\w)")
 _jargon = lru_cache(maxsize=1)(Jargon)
 
 
 class Reword(Operator):
-    """Synonyms and modifiers are one operator, so that a variant can combine them."""
+    """Synonyms, idioms and modifiers are one operator, so that a variant can combine them."""
 
     name, relation = "reword", "wording"
     languages, needs_judges = (ENGLISH.code,), True
@@ -45,46 +43,53 @@ class Reword(Operator):
 
     def propose(self, targets: Sequence[Target]) -> list[Proposal]:
         places: list[list[list[Move]]] = [[] for _ in targets]
-        unlisted = []
+        unsettled = []
         for own, sites in zip(places, read_sites(targets, self._toolkit), strict=True):
             for site in sites:
                 if site.usages:
                     own.append(usage_moves(site))
                 elif verdict := verdict_at(site):
-                    synonyms, denials = judgement_moves(site, verdict), _denying(understatement_moves(site, verdict))
-                    own.append([*synonyms[:2], *denials[:4], *synonyms[2:], *denials[4:]])
+                    synonyms, idioms = judgement_moves(site, verdict), _as_idioms(understatement_moves(site, verdict))
+                    own.append([*synonyms[:3], *idioms[:3], *synonyms[3:], *idioms[3:]])
                 else:
-                    unlisted.append((own, site))
-        found = synonym_moves([site for _, site in unlisted], _jargon(self._toolkit.examples), self._toolkit)
-        for (own, _), moves in zip(unlisted, found, strict=True):
+                    unsettled.append((own, site))
+        found = synonym_moves([site for _, site in unsettled], _jargon(self._toolkit.examples), self._toolkit)
+        for (own, _), moves in zip(unsettled, found, strict=True):
             own.append(moves)
-        parts = zip(targets, places, strict=True)
-        return [Proposal(_in_turn(t, [*own, *phrase_moves(t), *degree_moves(t), *map(_denying, negation_moves(t))])) for t, own in parts]
+        for own, target in zip(places, targets, strict=True):
+            own += [*phrase_moves(target), *degree_moves(target), *map(_as_idioms, negation_moves(target))]
+        return [Proposal(_in_turn(target, own)) for target, own in zip(targets, places, strict=True)]
 
 
 def synonym_rule(toolkit: Toolkit) -> Rule:
-    """The thesaurus vouches for the meaning, so it is enough that a swap fits and contradicts nothing."""
+    """The lexicon vouches for the meaning, so it is enough that a swap fits and contradicts nothing."""
     blind = stages.beyond_helpers(toolkit)
-    fits = (Limit("surprise", stages.READS_WORSE, at_most=8), Limit("misfit", "what follows no longer fits", at_most=4))
-    agrees = (Limit("contradiction", stages.MEANING_CHANGED, at_most=0.5),)
-    rest = tuple(limit for limit in stages.SURFACE.limits if limit.score not in _COUNTS_OF_NEGATION)
+    agrees = Limit("contradiction", stages.MEANING_CHANGED, at_most=0.5)
     checks = (
         stages.witness_of_messages(toolkit),
-        replace(stages.SURFACE, applies=lambda variant: variant.evidence >= _KEEPS_NEGATIONS),
-        replace(stages.SURFACE, limits=rest, applies=lambda variant: not variant.evidence >= _KEEPS_NEGATIONS),
+        stages.SURFACE,
         stages.PLACEHOLDERS,
-        Stage(Surprise(toolkit), fits, cannot_judge=blind),
-        Stage(LocalContradiction(toolkit), agrees, cannot_judge=blind),
+        Stage(Surprise(toolkit), (Limit("surprise", stages.READS_WORSE, at_most=8), _MISFIT), cannot_judge=blind),
+        Stage(LocalContradiction(toolkit), (agrees,), cannot_judge=blind),
     )
-    return Rule("synonym", _is_from_the_thesaurus, checks, trust=1.0)
+    return Rule("synonym", lambda variant: _THESAURUS in variant.evidence and bool(changes(variant)), checks, trust=1.0)
 
 
-def _is_from_the_thesaurus(variant: Variant) -> bool:
-    return variant.evidence >= _FROM_THE_THESAURUS and bool(changes(variant))
+def idiom_rule(toolkit: Toolkit) -> Rule:
+    """An idiom such as "far from dull" gains or loses a negation on purpose, and has more words to be surprised by."""
+    surface = tuple(limit for limit in stages.SURFACE.limits if limit.score not in ("negations", "contrasts"))
+    fits = (Limit("surprise", stages.READS_WORSE, at_most=12), _MISFIT)
+    checks = (
+        stages.witness_of_messages(toolkit),
+        Stage(stages.SURFACE.check, surface),
+        stages.PLACEHOLDERS,
+        Stage(Surprise(toolkit), fits, cannot_judge=stages.beyond_helpers(toolkit)),
+    )
+    return Rule("idiom", lambda variant: variant.evidence == {_LISTED}, checks, trust=1.0)
 
 
-def _denying(moves: list[Move]) -> list[Move]:
-    return [replace(move, evidence=_FROM_THE_THESAURUS) for move in moves]
+def _as_idioms(moves: Iterable[Move]) -> list[Move]:
+    return [replace(move, evidence=frozenset({_LISTED})) for move in moves]
 
 
 def _in_turn(target: Target, places: list[list[Move]]) -> list[Move]:
@@ -94,10 +99,10 @@ def _in_turn(target: Target, places: list[list[Move]]) -> list[Move]:
         span = moves[0].edits[-1].start, moves[0].edits[-1].end
         return next((i for i, word in enumerate(target.words) if word.touches(span)), 0)
 
-    # Words in quotation marks are a title, or someone else's.
-    quoted = [match.span() for match in _QUOTED.finditer(target.text)]
-    free = (moves for moves in places if moves and not any(moves[0].edits[-1].touches(span) for span in quoted))
+    seen = target.text[: target.visible + 300]
+    quoted = [*quotations(seen), *(match.span() for match in _TOKENISED_QUOTATION.finditer(seen))]
+    free = (moves for moves in places if moves and not any(map(moves[0].edits[-1].touches, quoted)))
     ranked = sorted(free, key=strength)
     turns = [((i + 2) * (j + 2), i, j) for i, moves in enumerate(ranked) for j in range(len(moves))]
     moves = (ranked[i][j] for _, i, j in sorted(turns))
-    return [replace(move, evidence=move.evidence or _FROM_THE_THESAURUS | _KEEPS_NEGATIONS) for move in moves]
+    return [replace(move, evidence=move.evidence or frozenset({_LISTED, _THESAURUS})) for move in moves]

@@ -6,13 +6,15 @@ from functools import cached_property
 from math import log
 from typing import TYPE_CHECKING
 
+import regex
+
 from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Target
 from tipover.core.words import Span, Word, match_case, sentence_around
 from tipover.helpers.toolkit import Toolkit
 from tipover.lang.en import ENGLISH, english
 from tipover.lang.en.tagger import class_shares, is_function_word, tag_by_rules, word_classes
-from tipover.lang.en.thesaurus import known_classes, senses
+from tipover.lang.en.thesaurus import Sense, known_classes, senses
 from tipover.lang.en.usages import Usage, usages_in
 from tipover.lang.en.verdicts import verdicts
 from tipover.lang.spelling import zipf
@@ -27,7 +29,7 @@ _VOTE_OF_THE_RULES = 0.25
 
 @dataclass
 class Site:
-    """A word, or the head of a usage. `tags` are the rules' for the word before it, itself and the next; "" for none."""
+    """A word, or the head of a usage. `tags` are the rules' for the word before, itself and the next; "" for none."""
 
     target: Target
     span: Span
@@ -58,13 +60,16 @@ class Site:
         shares = class_shares(self.fit)
         return max(self.classes, key=lambda kind: shares.get(kind, 0) + _VOTE_OF_THE_RULES * (kind == self.tags[1]))
 
+    @cached_property
+    def senses(self) -> list[Sense]:
+        """Those of its class, the commonest first."""
+        return [sense for sense in senses(self.word) if sense.word_class == self.word_class]
+
     @property
     def modifies_a_noun(self) -> bool:
-        after = self.neighbours[1]
-        could_be_verb = after.endswith(("s", "ed", "ing")) and "VERB" in word_classes(after) and self.tags[2] == "VERB"
-        return self.tags[2] in ("NOUN", "PROPN") or after == "top" or (
-            "NOUN" in word_classes(after) and not (could_be_verb or is_function_word(after) or self.tags[2] == "ADV")
-        )
+        after, tag = self.neighbours[1], self.tags[2]
+        is_other = is_function_word(after) or tag == "ADV" or (tag == "VERB" and after.endswith(("s", "ed", "ing")))
+        return tag in ("NOUN", "PROPN") or ("NOUN" in word_classes(after) and not is_other)
 
     def lift(self, word: str) -> float | None:
         """How much likelier the word is here than anywhere else, in nats; None if the masked model can't spell it."""
@@ -72,10 +77,13 @@ class Site:
 
     def is_said_nearby(self, other: str) -> bool:
         start, end = self.span
-        return other.lower() in f"{self.target.text[max(0, start - 60) : start]} {self.target.text[end : end + 60]}".lower().split()
+        around = f"{self.target.text[max(0, start - 60) : start]} {self.target.text[end : end + 60]}"
+        return other.lower() in regex.findall(r"[\w'’-]+", around.lower())
 
     def move(self, other: str) -> Move:
-        return Move(english.mend_article(self.target.text, Edit(*self.span, match_case(other, self.written))), self.written)
+        return Move(
+            english.mend_article(self.target.text, Edit(*self.span, match_case(other, self.written))), self.written
+        )
 
 
 def read_sites(targets: Sequence[Target], toolkit: Toolkit) -> list[list[Site]]:
@@ -102,7 +110,8 @@ def _words_to_try(site: Site) -> list[str]:
 def _sites(target: Target) -> list[Site]:
     text = target.text
     tags = tag_by_rules(text[: target.visible + 1])
-    starting, ending = ({edge(word): tag for word, tag in tags.items()} for edge in (lambda w: w.start, lambda w: w.end))
+    starting = {word.start: tag for word, tag in tags.items()}
+    ending = {word.end: tag for word, tag in tags.items()}
     usages, sites = usages_in(text, target.visible), {}
     for word in target.words:
         here = [usage for usage in usages if word.touches(usage.span)]
@@ -110,7 +119,8 @@ def _sites(target: Target) -> list[Site]:
         plain = word.text.lower()
         listed = here or (plain not in english.FIXED_WORDS and (plain in verdicts() or senses(plain)))
         if listed and span not in sites and not _is_name(text, Word(text[start:end], start, end), bool(here)):
-            sites[span] = Site(target, span, (ending.get(start - 1, ""), starting.get(start, ""), starting.get(end + 1, "")), here)
+            around = ending.get(start - 1, ""), starting.get(start, ""), starting.get(end + 1, "")
+            sites[span] = Site(target, span, around, here)
     return list(sites.values())
 
 

@@ -7,53 +7,61 @@ from tipover.core.protocols import Move
 from tipover.core.words import Span, sentence_around
 from tipover.helpers.toolkit import Toolkit
 from tipover.lang.en import ENGLISH
-from tipover.lang.en.thesaurus import Sense, senses
+from tipover.lang.en.opinions import SENTIMENT
+from tipover.lang.en.thesaurus import Sense
 from tipover.lang.en.usages import has_particle
 from tipover.lang.spelling import zipf
 from tipover.lang.tidy import tidy
 from tipover.relations.wording.jargon import Jargon
 from tipover.relations.wording.sites import Site
 
-#: In nats. A substitute is this much likelier in its place than anywhere else, and not much less likely than the original.
-_LEAST_LIFT = 1.0
-_WORST_FIT = -4.0
+#: In nats. A substitute is this much likelier in its place than anywhere else, and not much less so than the original.
+_LEAST_LIFT, _WORST_FIT = 1.0, -4.0
 _RARER_SENSE = 1.3
 #: The log probability of a word that is too rare for the masked model to know.
 _USUAL_FIT = -8.0
 #: The cosine of the two words, each read in the sentence. A wrong sense is mostly below it.
 _LEAST_LIKENESS = 0.58
 #: On the Zipf scale. A rarer word with one listed sense is taken to have no other.
-_COMMON = {"ADJ": 4.0, "ADV": 4.2, "NOUN": 3.6, "VERB": 0.0}
+_COMMON = {"ADJ": 4.0, "ADV": 4.2, "NOUN": 3.6}
 _MOST_A_SITE = 4
 _REACH = 40
 
 
 def synonym_moves(sites: Sequence[Site], jargon: Jargon, toolkit: Toolkit) -> list[list[Move]]:
     """A list of moves for each site."""
-    free = [_stands_alone(site, jargon) for site in sites]
-    options = [_fitting(site, jargon) if ok and not _has_one_sense(site) else [] for site, ok in zip(sites, free, strict=True)]
-    places = [_in_place(site, word) for site, own in zip(sites, options, strict=True) if own for word in (site.word, *own)]
+    options = [_options(site, jargon) for site in sites]
+    doubted = [i for i, site in enumerate(sites) if options[i] and not _is_plain(site, jargon)]
+    places = [_in_place(sites[i], word) for i in doubted for word in (sites[i].word, *options[i])]
     vectors = iter(toolkit.embeddings.embed_spans(places) if places else ())
-    moves = []
-    for site, ok, own in zip(sites, free, options, strict=True):
-        original = next(vectors) if own else None
-        kept = [other for other in own if next(vectors) @ original >= _LEAST_LIKENESS]
-        moves.append([site.move(other) for other in (_not_misplaced(site, jargon) if ok and _has_one_sense(site) else kept)])
-    return moves
+    for i in doubted:
+        original = next(vectors)
+        options[i] = [other for other in options[i] if next(vectors) @ original >= _LEAST_LIKENESS]
+    return [list(map(site.move, own)) for site, own in zip(sites, options, strict=True)]
 
 
-def _has_one_sense(site: Site) -> bool:
-    """The commoner a word, the more senses it has that no list names."""
-    own = [sense for sense in senses(site.word) if sense.word_class == site.word_class]
-    return len(own) == 1 and own[0].plain and zipf(site.word, ENGLISH.code) < _COMMON[site.word_class]
-
-
-def _not_misplaced(site: Site, jargon: Jargon) -> list[str]:
-    [sense] = (sense for sense in senses(site.word) if sense.word_class == site.word_class)
-    if jargon.is_term(site.word) or jargon.names_a_label(site.word):
+def _options(site: Site, jargon: Jargon) -> list[str]:
+    if not site.senses or not _stands_alone(site, jargon) or jargon.names_a_label(site.word):
         return []
-    fitting = (other for other in sense.substitutes if (site.lift(other) or 0.0) >= 0)
-    return [other for other in fitting if not (site.is_said_nearby(other) or jargon.names_a_label(other))]
+    commonest = site.senses[0]
+    # People accept far fewer substitutes of a rarer sense, so those only serve to show that the commonest is not meant.
+    if max(site.senses, key=lambda sense: _standing(site, sense)) is not commonest:
+        return []
+    others = [other for other in commonest.close if not (jargon.names_a_label(other) or site.is_said_nearby(other))]
+    if _is_plain(site, jargon):
+        return [other for other in others if (site.lift(other) or 0.0) >= 0]
+    if jargon.is_term(site.word):
+        others = list(filter(jargon.is_used, others))
+    floor = site.fit.get(site.word, _USUAL_FIT) + _WORST_FIT
+    fitting = (other for other in others if (site.lift(other) or 0.0) >= _LEAST_LIFT and site.fit[other] >= floor)
+    return sorted(fitting, key=site.fit.__getitem__, reverse=True)[:_MOST_A_SITE]
+
+
+def _is_plain(site: Site, jargon: Jargon) -> bool:
+    """Whether it is a rare word with one sense, in an opinion. Elsewhere a rare word is mostly a term of art."""
+    has_one_sense = len(site.senses) == 1 and site.senses[0].plain
+    is_rare = zipf(site.word, ENGLISH.code) < _COMMON.get(site.word_class, 0)
+    return has_one_sense and is_rare and bool(SENTIMENT.fullmatch(site.target.label)) and not jargon.is_term(site.word)
 
 
 def _stands_alone(site: Site, jargon: Jargon) -> bool:
@@ -66,26 +74,9 @@ def _stands_alone(site: Site, jargon: Jargon) -> bool:
     return site.word_class != "VERB" or not has_particle(site.target.text, site.span[1])
 
 
-def _fitting(site: Site, jargon: Jargon) -> list[str]:
-    """The words of the sense that fits best, the likeliest first."""
-
-    def standing(sense: Sense) -> float:
-        best = sorted((lift for other in sense.substitutes if (lift := site.lift(other)) is not None), reverse=True)[:2]
-        return (max(fmean(best), best[0] - 1) if best else 0.0) - _RARER_SENSE * sense.rank
-
-    own = [sense for sense in senses(site.word) if sense.word_class == site.word_class]
-    if not own or jargon.names_a_label(site.word):
-        return []
-    floor, is_term = site.fit.get(site.word, _USUAL_FIT) + _WORST_FIT, jargon.is_term(site.word)
-    kept = [
-        other
-        for other in max(own, key=standing).substitutes
-        if (site.lift(other) or 0.0) >= _LEAST_LIFT
-        and site.fit[other] >= floor
-        and (jargon.is_used(other) or not is_term)
-        and not (jargon.names_a_label(other) or site.is_said_nearby(other))
-    ]
-    return sorted(kept, key=site.fit.__getitem__, reverse=True)[:_MOST_A_SITE]
+def _standing(site: Site, sense: Sense) -> float:
+    best = sorted((lift for other in sense.substitutes if (lift := site.lift(other)) is not None), reverse=True)[:2]
+    return (max(fmean(best), best[0] - 1) if best else 0.0) - _RARER_SENSE * sense.rank
 
 
 def _in_place(site: Site, word: str) -> tuple[str, Span]:

@@ -20,16 +20,21 @@ _FILES = {
 }
 # Forms that an inflection table allows but nobody writes, such as "drearier", are rarer than this.
 _RAREST_FORM = 1.8
+_FIRST_FEW = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Sense:
-    """`rank` is 0 for the commonest sense of its word class. `plain` means that the word is the headword itself."""
+    """`rank` is 0 for the commonest sense of its word class. `plain` means that the word is the headword itself.
+
+    `close` are the first few substitutes, and those that list the word in their turn. People accept these most often.
+    """
 
     word_class: str
     rank: int
     plain: bool
     substitutes: tuple[str, ...]
+    close: tuple[str, ...]
 
 
 @cache
@@ -44,9 +49,12 @@ def senses(word: str) -> tuple[Sense, ...]:
         for lemma in dict.fromkeys((word, *lemmas.get(word_class, ()))):
             tags = [tag for tag, forms in lemminflect.getAllInflections(lemma, word_class).items() if word in forms]
             for rank, substitutes in enumerate(entries.get(lemma, ())):
-                forms = substitutes if lemma == word else [_inflect(other, tags) for other in substitutes]
-                if kept := tuple(form for form in forms if form and form != word):
-                    found.append(Sense(word_class, rank, lemma == word, kept))
+                forms = {other: other if lemma == word else _inflect(other, tags) for other in substitutes}
+                if kept := {other: form for other, form in forms.items() if form and form != word}:
+                    mutual = (other for other in kept if any(lemma in own for own in entries.get(other, ())))
+                    near = {*substitutes[:_FIRST_FEW], *mutual}
+                    close = tuple(form for other, form in kept.items() if other in near)
+                    found.append(Sense(word_class, rank, lemma == word, tuple(kept.values()), close))
     return tuple(found)
 
 

@@ -1,8 +1,9 @@
 """Everyday words and phrases, each in a frame that settles its sense: "charged me twice", not "charged the battery".
 
-The lists are model-written. A line is `before [head|head] after: substitute, substitute`. `before` and `after` are regular
-expressions for the text to each side, in lower case, with the shorthands of `_SHORTHANDS`. To them the head stands in ⟦ ⟧.
-A verb is inflected in its first word and a noun in its last. In "turn ~down", an object pronoun goes before the particle.
+The lists are model-written. A line is `before [head|head] after: substitute, substitute`. `before` and `after` are
+regular expressions for the text to each side, in lower case, with the shorthands of `_SHORTHANDS`. To them the head
+stands in ⟦ ⟧. A verb is inflected in its first word and a noun in its last. In "turn ~down", an object pronoun goes
+before the particle.
 """
 
 from collections import defaultdict
@@ -26,6 +27,7 @@ _NO_OBJECT = (
     "|now|today|tomorrow|yesterday|again|here|there|anymore|is|was|are|were|has|have|i|we|online|abroad|please|via|using"
     r"|through|like|last|too|\w+ly"
 )
+_PARTICIPLE = r"\w+(?:ed|en|ent|wn|ught|aid|ost)\b"
 #: Each may use those above it.
 _SHORTHANDS = {
     "...": r" ?(?:[\w'$£€-]+ ){0,3}",
@@ -33,7 +35,7 @@ _SHORTHANDS = {
     "END": r" ?(?=[.,;:!?)]|--|$)",
     "WH": r"(?:what|why|how|when|where|which|who)\b",
     "BE": rf"{_BE}(?: (?:not|still|just|so|very|really|now|also|always|all|\w+ly))*",
-    "PASSIVE": rf"(?<=\b{_BE}(?: (?!i |you |we |they |to )[\w'-]+| i| we){{0,4}} ⟦\w+(?:ed|en|ent|wn|ught|aid|ost)\b[^⟧]*⟧ ?)",
+    "PASSIVE": rf"(?<=\b{_BE}(?: (?!i |you |we |they |to )[\w'-]+| i| we){{0,4}} ⟦{_PARTICIPLE}[^⟧]*⟧ ?)",
     "OBJECT": rf"(?:(?=[\w$£€])(?!(?:{_NO_OBJECT})\b)|PASSIVE)",
     "ALONE": rf"(?:END|(?=(?:{_NO_OBJECT})\b))",
     "MONEY": r"(?:money|cash|funds|[$£€] ?\d+|\d+ (?:dollars|euros|pounds))",
@@ -41,13 +43,18 @@ _SHORTHANDS = {
     "PRAISE": r"(?:useful|helpful|hard|difficult|easy|confusing|interesting|boring|annoying)",
 }
 _UNCOUNTED = word_set(
-    "help assistance advice guidance information info money cash mail post shipping documentation identification personnel "
-    "staff children trouble charm appeal allure energy vitality vigor garbage trash junk rubbish progress state"
+    "help assistance advice guidance information info money cash mail post shipping documentation identification "
+    "personnel staff children trouble charm appeal allure energy vitality vigor garbage trash junk rubbish progress "
+    "state dreck tripe"
 )
-_PARTICLE = regex.compile(r"(?i)(?: (?:it|them|me|us|this|that))? (?:up|out|off|down|back|away|over|around)\b(?! to \d)")
+_PARTICLE = regex.compile(
+    r"(?i)(?: (?:it|them|me|us|this|that))? (?:up|out|off|down|back|away|over|around)\b(?! to \d)"
+)
 _PRONOUN = regex.compile(r"(?i) (?:it|them|me|us|you|him|(?:this|that)(?= ?[.,!?]| (?:for|please)\b|$))(?![\w'’])")
 _NO_VERB_FOLLOWS = regex.compile(r"\b(?:an?|the|my|your|our|their|his|its|no|any|every|another) ⟦")
-_PARTICIPLE_FOLLOWS = regex.compile(rf"(?:\b(?:{_BE}|ha(?:ve|s|d)(?:n'?t)?)|'ve)(?: (?:i|you|we|it|not|still|just|yet|\w+ly))* ⟦")
+_PARTICIPLE_FOLLOWS = regex.compile(
+    rf"(?:\b(?:{_BE}|ha(?:ve|s|d)(?:n'?t)?)|'ve)(?: (?:i|you|we|it|not|still|just|yet|\w+ly))* ⟦"
+)
 _TENSE_FOLLOWS = regex.compile(r"\b(?:i|we|you|he|she|they|someone|somebody)(?: (?:just|also|\w+ly))* ⟦")
 _BARE_VERB_FOLLOWS = regex.compile(r"(?:^|\b(?:to|please|can|could|will|would|(?:do|can|could|should) (?:i|you|we)) )⟦")
 
@@ -99,7 +106,9 @@ def _usages_at(text: str, span: Span, entries: list[tuple[_Entry, frozenset[str]
             forms = (_inflected(other, entry.word_class, _narrowed(tags, marked)) for other in entry.substitutes)
             edits[entry.word_class] += [_edit(text, span, form) for form in forms if form]
     said = _plain(text[slice(*span)])
-    distinct = {kind: tuple(dict.fromkeys(e for e in own if _plain(e.replacement) != said)) for kind, own in edits.items()}
+    distinct = {
+        kind: tuple(dict.fromkeys(e for e in own if _plain(e.replacement) != said)) for kind, own in edits.items()
+    }
     return [Usage(span, kind, own) for kind, own in distinct.items() if own]
 
 
@@ -139,8 +148,16 @@ def _forms(phrase: str, word_class: str) -> dict[str, str]:
         prefix, hyphen, verb = verb.rpartition("-")
         tags = ("VB", "VBZ", "VBG", "VBD", "VBN")
         return {tag: prefix + hyphen + lemminflect.getInflection(verb, tag)[0] + space + rest for tag in tags}
-    if word_class == "NOUN" and " of " not in phrase and phrase not in _UNCOUNTED and not regex.search("[^s]s$", phrase):
-        return {"": phrase, "NNS": regex.sub(r"(?<=[^aeiou])y$", "ie", regex.sub(r"(?<=s|x|ch|sh)$", "e", phrase)) + "s"}
+    if (
+        word_class == "NOUN"
+        and " of " not in phrase
+        and phrase not in _UNCOUNTED
+        and not regex.search("[^s]s$", phrase)
+    ):
+        return {
+            "": phrase,
+            "NNS": regex.sub(r"(?<=[^aeiou])y$", "ie", regex.sub(r"(?<=s|x|ch|sh)$", "e", phrase)) + "s",
+        }
     return {"": phrase}
 
 

@@ -27,5 +27,7 @@ def verdicts() -> dict[str, Verdict]:
             for head in heads.split("|"):
                 word = head.removesuffix("?")
                 substitutes = tuple(other for other in alike.split(", ") if other != word)
-                found[word] = Verdict(name == "praise", word != head, substitutes, tuple(filter(None, unlike.split(", "))))
+                found[word] = Verdict(
+                    name == "praise", word != head, substitutes, tuple(filter(None, unlike.split(", ")))
+                )
     return found

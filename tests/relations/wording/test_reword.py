@@ -1,0 +1,84 @@
+import pytest
+
+from tipover.core.edits import apply_edits
+from tipover.engine.search.search import variant_of
+from tipover.features.scan.planning import make_gate
+from tipover.relations.wording import WordingRelation
+from tipover.relations.wording.jargon import Jargon
+from tipover.relations.wording.negations import negation_moves
+from tipover.relations.wording.reword import Reword
+
+BANK = tuple(
+    (text, "card_arrival")
+    for text in ("My statement is late.", "Where is my statement?", "Send a statement.", "Exchange rate?")
+) + (("What exchange rate is used?", "exchange_rate"),)
+
+
+@pytest.fixture
+def reworded(toolkit, aim, variants):
+    return lambda text, *strong, **fields: variants(Reword(toolkit), aim(text, *strong, **fields))
+
+
+def test_the_rows_show_terms_compounds_and_the_words_of_labels():
+    jargon = Jargon(BANK)
+    assert jargon.is_term("statement") and not jargon.is_term("late")
+    assert jargon.is_compound("exchange", "rate") and not jargon.is_compound("my", "statement")
+    assert jargon.names_a_label("arrived") and not jargon.names_a_label("statement")
+
+
+def test_a_term_of_the_users_rows_gets_no_synonym(toolkit, reworded, monkeypatch):
+    text = "The minister made a statement about the strike."
+
+    def loses_the_word():
+        return any("statement" not in variant for variant in reworded(text, "statement", label="card_arrival"))
+
+    monkeypatch.setattr(toolkit, "examples", ())
+    assert loses_the_word()
+    monkeypatch.setattr(toolkit, "examples", BANK)
+    assert not loses_the_word()
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("I was charged for something I did not buy.", ("charged", "billed")),
+        ("My card broke yesterday.", ("broke",)),
+        ("The upload is slow and the water is warm.", ("warm",)),
+        ("Please give up the old account.", ("give up",)),
+    ],
+)
+def test_a_word_keeps_its_class_and_sense(reworded, text, kept):
+    assert [v for v in reworded(text, label="complaint") if not any(word in v for word in kept)] == []
+
+
+def test_only_a_word_that_speaks_for_the_label_is_understated_or_stressed(reworded):
+    blamed, praised = (reworded("The plot is dull.", label=label) for label in ("negative", "positive"))
+    stronger = {"The plot is far from exciting.", "The plot is remarkably dull."}
+    assert stronger <= set(blamed) and stronger.isdisjoint(praised)
+    assert not any("far from" in variant for variant in reworded("The plot is never dull.", label="negative"))
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "expected"),
+    [
+        ("It doesn't deliver laughs.", "negative", "It fails to deliver laughs."),
+        ("It is not funny.", "negative", "It is far from funny."),
+        ("It has no plot.", "1 star", "It has zero plot."),
+        ("It doesn't give you time to be bored.", "positive", None),
+        ("It is not funny or clever.", "negative", None),
+        ("This is not a valid path.", "bug", None),
+    ],
+)
+def test_a_denial_is_put_another_way_in_an_opinion(aim, text, label, expected):
+    found = [apply_edits(text, move.edits) for place in negation_moves(aim(text, label=label)) for move in place]
+    assert expected in found if expected else found == []
+
+
+def test_only_a_listed_idiom_may_gain_a_negation(toolkit, aim):
+    target, gate = aim("The film is funny."), make_gate({}, toolkit)
+    moves = {apply_edits(target.text, move.edits): move for move in Reword(toolkit).propose([target])[0].moves}
+    idiom, synonym = moves["The film is nothing if not funny."], moves["The film is amusing."]
+    disguised = type(idiom)(idiom.edits, evidence=synonym.evidence)
+    judged = gate.judge([variant_of(target, [move], WordingRelation()) for move in (idiom, synonym, disguised)])
+    assert [judgement.passed for judgement in judged] == [True, True, False]
+    assert "negation" in judged[2].reason
