@@ -10,7 +10,7 @@ from tipover.relations.wording.reword import Reword
 
 BANK = tuple(
     (text, "card_arrival")
-    for text in ("My statement is late.", "Where is my statement?", "Send a statement.", "Exchange rate?")
+    for text in ("My dispute is late.", "Where is my dispute?", "Open a dispute.", "Exchange rate?")
 ) + (("What exchange rate is used?", "exchange_rate"),)
 
 
@@ -21,16 +21,16 @@ def reworded(toolkit, aim, variants):
 
 def test_the_rows_show_terms_compounds_and_the_words_of_labels():
     jargon = Jargon(BANK)
-    assert jargon.is_term("statement") and not jargon.is_term("late")
-    assert jargon.is_compound("exchange", "rate") and not jargon.is_compound("my", "statement")
-    assert jargon.names_a_label("arrived") and not jargon.names_a_label("statement")
+    assert jargon.is_term("dispute") and not jargon.is_term("late")
+    assert jargon.is_compound("exchange", "rate") and not jargon.is_compound("my", "dispute")
+    assert jargon.names_a_label("arrived") and not jargon.names_a_label("dispute")
 
 
 def test_a_term_of_the_users_rows_gets_no_synonym(toolkit, reworded, monkeypatch):
-    text = "The minister made a statement about the strike."
+    text = "We wrote a summary of the dispute."
 
     def loses_the_word():
-        return any("statement" not in variant for variant in reworded(text, "statement", label="card_arrival"))
+        return any("dispute" not in variant for variant in reworded(text, "dispute", label="card_arrival"))
 
     monkeypatch.setattr(toolkit, "examples", ())
     assert loses_the_word()

@@ -13,6 +13,10 @@ from tipover.relations.wording.sites import Site
 
 #: In nats of lift. How far the best substitute may fall short of the original. In "good intentions" it falls further.
 _WORST_SHORTFALL, _WORST_SHORTFALL_OF_A_FACT = 6.0, 3.5
+#: As "strange" leads "amusing" in "a funny smell".
+_LEAD_OF_ANOTHER_SENSE = 2.0
+#: Of words that the masked model can't spell.
+_USUAL_LIFT = 3.0
 #: A word that is this much less likely here than anywhere else does not belong.
 _OUT_OF_PLACE = -1.5
 
@@ -44,11 +48,12 @@ def verdict_at(site: Site) -> Verdict | None:
     verdict = verdicts().get(site.word)
     if not verdict or not _is_adjective(site) or (verdict.may_be_fact and not SENTIMENT.fullmatch(site.target.label)):
         return None
-    own, others = site.lift(site.word), [x for other in verdict.substitutes if (x := site.lift(other)) is not None]
-    if own is None or (not others and not verdict.may_be_fact):
-        return verdict
+    best = site.best_lift(verdict.substitutes, _USUAL_LIFT)
+    rivals = (sense for sense in site.senses if set(sense.substitutes).isdisjoint(verdict.substitutes))
+    if any(site.best_lift(sense.substitutes, best) > best + _LEAD_OF_ANOTHER_SENSE for sense in rivals):
+        return None
     worst = _WORST_SHORTFALL_OF_A_FACT if verdict.may_be_fact else _WORST_SHORTFALL
-    return verdict if own - max(others, default=2.5) <= worst else None
+    return verdict if site.best_lift([site.word], best) - best <= worst else None
 
 
 def judgement_moves(site: Site, verdict: Verdict) -> list[Move]:

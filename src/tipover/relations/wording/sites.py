@@ -1,6 +1,6 @@
 """The places where a text may be reworded, and what the masked model reads there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import log
@@ -74,6 +74,9 @@ class Site:
     def lift(self, word: str) -> float | None:
         """How much likelier the word is here than anywhere else, in nats; None if the masked model can't spell it."""
         return self.fit[word] - log(10) * (max(zipf(word, ENGLISH.code), 2.5) - 9) if word in self.fit else None
+
+    def best_lift(self, words: Iterable[str], default: float) -> float:
+        return max((lift for word in words if (lift := self.lift(word)) is not None), default=default)
 
     def is_said_nearby(self, other: str) -> bool:
         start, end = self.span

@@ -33,7 +33,7 @@ def synonym_moves(sites: Sequence[Site], jargon: Jargon, toolkit: Toolkit) -> li
     options = [_options(site, jargon) for site in sites]
     doubted = [i for i, site in enumerate(sites) if options[i] and not _is_plain(site, jargon)]
     places = [_in_place(sites[i], word) for i in doubted for word in (sites[i].word, *options[i])]
-    vectors = iter(toolkit.embeddings.embed_spans(places) if places else ())
+    vectors = iter(list(toolkit.embeddings.embed_spans(places)) if places else [])
     for i in doubted:
         original = next(vectors)
         options[i] = [other for other in options[i] if next(vectors) @ original >= _LEAST_LIKENESS]

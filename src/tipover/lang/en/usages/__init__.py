@@ -98,7 +98,7 @@ def has_particle(text: str, end: int) -> bool:
 def _usages_at(text: str, span: Span, entries: list[tuple[_Entry, frozenset[str]]]) -> list[Usage]:
     left, right = sentence_around(text, *span, 90)
     marked = tidy(_plain(f"{text[left : span[0]]}⟦{text[slice(*span)]}⟧{text[span[1] : right]}"))
-    edits = defaultdict(list)
+    edits: dict[str, list[Edit]] = defaultdict(list)
     for entry, tags in entries:
         if entry.word_class == "VERB" and (_NO_VERB_FOLLOWS.search(marked) or has_particle(text, span[1])):
             continue
