@@ -8,10 +8,8 @@ from tipover.relations.wording.jargon import Jargon
 from tipover.relations.wording.negations import negation_moves
 from tipover.relations.wording.reword import Reword
 
-BANK = tuple(
-    (text, "card_arrival")
-    for text in ("My dispute is late.", "Where is my dispute?", "Open a dispute.", "Exchange rate?")
-) + (("What exchange rate is used?", "exchange_rate"),)
+ROWS = ("My dispute is late.", "Where is my dispute?", "Open a dispute.", "Exchange rate?", "Which exchange rate?")
+BANK = tuple((text, "card_arrival") for text in ROWS)
 
 
 @pytest.fixture
