@@ -49,7 +49,7 @@ def read_hub(name: str, options: DataOptions) -> Source:
     try:
         import datasets
     except ImportError:
-        remedy = "If it is a data set on the hub, run `pip install 'tipover[datasets]'`."
+        remedy = "If it is a data set on the hub, run `pip install datasets`."
         raise DataError(f"There is no file or folder {name}. {remedy}") from None
     log.info("There is no file %s, so it is loaded as a data set from the Hugging Face hub.", name)
     try:
