@@ -37,6 +37,8 @@ class Plan:
     failures_per_seed: int | None
     run_seed: int
     take_requests: Callable[[], Mapping[str, object]] = dict
+    #: What the user has protected. That is all that is kept from the operators which skip the gate.
+    named_spans: Callable[[str], tuple[Span, ...]] = lambda text: ()
 
     @property
     def passes(self) -> list[list[Operator]]:

@@ -174,6 +174,8 @@ class Worker:
     ) -> list[Search]:
         plan, known = self.plan, self._noise.noisy
         pairs = [(case, replace(target, queries=self._allowance(case, ahead, budgets))) for case, target in pairs]
+        if plan.relations[operator.name].skips_gate:
+            pairs = [(case, replace(target, protected=plan.named_spans(target.text))) for case, target in pairs]
         proposals = operator.propose([target for _, target in pairs])
         seeds = [case.seed for case, _ in pairs]
         prices = glance_prices(plan.classifier, seeds) if operator.swaps_words else [None] * len(seeds)

@@ -9,9 +9,11 @@ from tipover.core.relation import Relation
 from tipover.engine.search.lockstep import Ask, Steps
 from tipover.engine.search.search import Choice, Search
 
+_NEAR_A_TIE = 2.0
+
 
 class PanelSearch(Search):
-    """No answer decides what else is asked, and all are exact. A move with no edits stands for the seed itself."""
+    """No answer decides what else is asked. A move with no edits stands for the seed itself."""
 
     def __init__(
         self, target: Target, before: Answer, operator: Operator, relation: Relation, moves: Sequence[Move], **rest: Any
@@ -24,7 +26,10 @@ class PanelSearch(Search):
             return
         yield from self._ask_original()
         choices: list[Choice] = [(i,) for i in range(len(self.moves))]
-        yield from self._ask(choices, exact=True)
+        yield from self._screen(choices)
+        if self._confirm:
+            # Reduced precision can't move an answer, or much of a probability, that is further from a tie.
+            yield from self._ask([c for c in choices if abs(self.answers[c].margin) < _NEAR_A_TIE], exact=True)
         answered = [(self.moves[i], answer) for (i,), answer in self.answers.items()]
         if self._unedited:
             [answer] = yield Ask(self.target, [self.target.seed.model_input()], "exact")

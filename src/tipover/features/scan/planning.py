@@ -78,6 +78,7 @@ def make_plan(model: object, options: Mapping[str, object], toolkit: Toolkit, ru
         relations={operator.name: relation for operator, relation in chosen.items()},
         gate=gate,
         protected_spans=protection,
+        named_spans=Protection(search.protect, technical=False),
         detect_language=toolkit.language_of,
         language_pack=toolkit.pack,
         teach_witness=toolkit.teach_witness,
