@@ -42,12 +42,18 @@ def replay(
     label_map: Annotated[
         str | None, typer.Option(metavar="SUITE=MODEL,…", help="The model's label for each of the suite's.")
     ] = None,
+    expectation: Annotated[
+        list[str] | None, typer.Option(metavar="py:FILE:NAME", help="One of your own that the suite names. Repeatable.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Run a suite. It needs only the classifier. Exit status 1 if a case fails."""
     from tipover.features.guard.cases import show_replay
     from tipover.features.guard.replay import replay
+    from tipover.runtime.plugins import load_object
 
+    for name in expectation or ():
+        load_object(name)
     reports: dict[str, Any] = {"junit": junit, "markdown": markdown}
     result = replay(
         model, suite, baseline=baseline, update_baseline=update_baseline, label_map=label_map, **reports, **options

@@ -24,8 +24,12 @@ class Expectation(ABC):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if not hasattr(cls, "name"):
-            cls.name = cls.__name__
+        # An inherited name would make a suite's cases of the parent follow this class.
+        cls.name = vars(cls).get("name", cls.__name__)
+        if getattr(_BY_NAME.get(cls.name), "__module__", "") == __name__ or "(" in cls.name:
+            raise OptionError(
+                f"An expectation can't be called {cls.name!r}. Give it a name of its own, with no bracket."
+            )
         _BY_NAME[cls.name] = cls
 
     @abstractmethod
@@ -91,8 +95,8 @@ def read_expectation(stored: str) -> Expectation:
     name, _, label = stored.partition("(")
     if name not in _BY_NAME:
         raise OptionError(
-            f"The expectation {name!r} is unknown. If it is your own, import the module that defines it first: "
-            "in the model's file, or in conftest.py."
+            f"The expectation {name!r} is unknown. If it is your own, give replay --expectation py:FILE.py:NAME, "
+            "or import its module first, as in conftest.py."
         )
     return _BY_NAME[name](label.removesuffix(")"))
 

@@ -2,13 +2,14 @@
 
 import copy
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import islice
 
 import regex
 
 from tipover.core.edits import diff_edits
 from tipover.core.errors import OptionError
-from tipover.core.expectations import Expectation
+from tipover.core.expectations import Expectation, read_expectation
 from tipover.core.protocols import Move, Operator, Target
 from tipover.core.relation import Relation
 from tipover.relations.registry import RELATIONS
@@ -21,10 +22,16 @@ _NAME = regex.compile(r"\w[\w -]{0,39}")
 
 
 class FunctionOperator(RuleOperator):
+    # Its variants are in no order of promise, so a few that hold say nothing of the rest.
+    first_look = _MOST_VARIANTS
+
     def __init__(self, function: Variants, relation: Relation) -> None:
         self.__wrapped__, self.relation, self.terms = function, relation.name, relation
         self.name = getattr(function, "__name__", type(function).__name__)
         self.needs_judges = relation.needs_judges and not relation.skips_gate
+
+    def __call__(self, text: str) -> str | Iterable[str] | None:
+        return self.__wrapped__(text)
 
     def moves(self, target: Target) -> list[Move]:
         found = self.__wrapped__(target.text) or []
@@ -70,3 +77,14 @@ def check_relation(relation: Relation) -> None:
             f"{relation.expect!r} is no expectation. Give tipover.same, tipover.different, "
             "tipover.becomes(LABEL) or tipover.not_less(LABEL)."
         )
+    if not _survives_a_suite(relation.expect):
+        raise OptionError(
+            f"A suite stores only the name and label of {relation.expect}, and would replay it with other settings. "
+            "Make them attributes of the class, with a subclass for each value."
+        )
+
+
+def _survives_a_suite(expect: Expectation) -> bool:
+    with suppress(TypeError):
+        return vars(read_expectation(str(expect))) == vars(expect)
+    return False
