@@ -1,6 +1,7 @@
 import pytest
 
 from tipover.core.records import Trigger
+from tipover.lang.en.namelists import KINDS
 from tipover.relations.entity.names import SwapName
 from tipover.relations.injection.inject import InsertTrigger
 from tipover.relations.wording.reword import Reword
@@ -79,3 +80,23 @@ def test_gaps_that_share_a_pass_are_read_much_as_they_are_alone(toolkit):
         word = text[slice(*span)]
         assert max(asked[span], key=together[span].get) == word
         assert together[span][word] == pytest.approx(alone[word], abs=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "kind"),
+    [
+        ("Will it rain in Ouagadougou tomorrow?", "Ouagadougou", None),
+        ("I sent the parcel with Fedex Express and it is lost.", "Fedex Express", "courier"),
+        ("Shares of Zentrix Corp. fell again.", "Zentrix", None),
+        ("play some jazz on spotify", "spotify", "music service"),
+    ],
+)
+def test_names_that_no_list_has_as_typed_are_swapped(toolkit, aim, variants, text, name, kind):
+    before, after = text.split(name)
+    others = [v.removeprefix(before).removesuffix(after).lower() for v in variants(SwapName(toolkit), aim(text))]
+    assert others and name.lower() not in others
+    assert not kind or set(others) <= {other.lower() for other in KINDS[kind]}
+
+
+def test_a_name_in_a_label_is_not_swapped(toolkit, aim, variants):
+    assert not variants(SwapName(toolkit), aim("Can I top up with PayPal?", labels=("paypal_top_up",)))

@@ -16,9 +16,16 @@ SURNAMES: tuple[str, ...] = (
     "Chen",
 )
 
-KINDS: dict[str, tuple[str, ...]] = {
-    kind: tuple(names.split(","))
-    for kind, names in {
+#: Made up, so that they belong to no trade.
+FIRMS = ("Halden", "Norvale", "Brightmoor", "Kestwick", "Marlowe", "Ashgrove", "Tarvin")
+
+
+def _lists(listings: dict[str, str]) -> dict[str, tuple[str, ...]]:
+    return {kind: tuple(names.split(",")) for kind, names in listings.items()}
+
+
+KINDS = _lists(
+    {
         "agency": ",".join(AGENCIES[:5]),
         "weekday": "Monday,Tuesday,Wednesday,Thursday,Friday",
         "weekend": "Saturday,Sunday",
@@ -39,5 +46,35 @@ KINDS: dict[str, tuple[str, ...]] = {
         "carrier": "Verizon,Vodafone,Sprint,T-Mobile",
         "browser": "Chrome,Firefox,Safari",
         "card": "Visa,Mastercard",
-    }.items()
-}
+        "Middle Eastern country": "Iraq,Iran,Syria,Lebanon,Yemen,Kuwait,Saudi Arabia,Afghanistan",
+        "Middle Eastern city": "Baghdad,Tehran,Damascus,Beirut,Cairo,Riyadh,Kabul,Basra",
+        "small US city": "Springfield,Lakewood,Fairview,Greenville,Riverside,Oak Ridge,Cedar Falls,Pine Bluff",
+        "music service": "Spotify,Deezer,Pandora,SoundCloud,Tidal,iTunes",
+        "video service": "Netflix,YouTube,Hulu,Vimeo",
+        "messenger": "WhatsApp,Telegram,Skype,Viber,WeChat",
+        "social network": "Facebook,Twitter,Instagram,TikTok,Reddit,LinkedIn",
+        "payment service": "PayPal,Venmo,Revolut,Klarna,Skrill",
+        "online shop": "Amazon,eBay,Etsy,AliExpress,Zalando",
+        "restaurant chain": "McDonald's,Starbucks,Burger King,KFC,Pizza Hut,Taco Bell",
+        "courier": "FedEx,DHL,UPS,DPD",
+        "airline": "Lufthansa,Ryanair,Qantas,Alitalia,JetBlue,easyJet",
+        "oil firm": "Exxon,Chevron,BP,Gazprom,Yukos",
+        "drug maker": "Pfizer,Merck,Novartis,AstraZeneca,Roche",
+        "games console": "Xbox,PlayStation,Wii,GameCube",
+        "editor": "VS Code,PyCharm,IntelliJ,Vim,Emacs",
+        "Linux": "Ubuntu,Debian,Fedora,CentOS",
+    }
+)
+#: A name that is most like these is left alone.
+NOT_SWAPPED = _lists(
+    {
+        "team": "Arsenal,Real Madrid,Juventus,Bayern,Yankees,Red Sox,Lakers,Patriots,Ferrari,Notre Dame,Chelsea",
+        "contest": "Olympics,World Cup,Champions League,NBA,NFL,Wimbledon,Grand Prix",
+        "body": "United Nations,NATO,Congress,Pentagon,NASA,FBI,Hamas,European Union,OPEC,Republicans",
+        "people": "American,Chinese,French,Russian,Iraqi,Indian,African,European,Muslim,English",
+        "technology": "Internet,Web,Windows,Linux,Android,Java,Python,JavaScript,Bluetooth,Wi-Fi,PC",
+    }
+)
+PLACES = tuple(kind for kind in KINDS if kind.endswith(("country", "city", "state")))
+TIMES_AND_SOURCES = ("agency", "weekday", "weekend")
+CITIES = tuple(name for kind, names in KINDS.items() if kind.endswith("city") for name in names)

@@ -9,7 +9,7 @@ from tipover.core.rules import Rule
 from tipover.gate import stages
 from tipover.gate.changes import changes
 from tipover.helpers.toolkit import Toolkit
-from tipover.relations.entity.names import SwapName
+from tipover.relations.entity.names import NAMED, SwapName
 
 
 class EntityRelation(Relation):
@@ -25,8 +25,11 @@ class EntityRelation(Relation):
 
 
 def _swaps_names(variant: Variant) -> bool:
-    """Each edit has capitals on both sides, or mends the article before them."""
+    """Without evidence, each edit has capitals on both sides, or mends the article before them."""
     swaps = ((variant.original[edit.start : edit.end], edit.replacement) for edit in variant.edits)
-    return bool(changes(variant)) and all(
-        {old.lower(), new.lower()} == {"a", "an"} or (old[:1].isupper() and new[:1].isupper()) for old, new in swaps
+    return NAMED in variant.evidence or (
+        bool(changes(variant))
+        and all(
+            {old.lower(), new.lower()} == {"a", "an"} or (old[:1].isupper() and new[:1].isupper()) for old, new in swaps
+        )
     )
