@@ -88,7 +88,7 @@ class Reading:
     @classmethod
     def of(cls, tags: tuple[str, ...], answer: Answer) -> "Reading":
         likeliest = sorted(zip(answer.labels, answer.shares, strict=True), key=lambda pair: -pair[1])[:_LABELS_READ]
-        shares = {label: round(float(share), 4) for label, share in likeliest}
+        shares = {label: round(float(share), 7) for label, share in likeliest}
         return cls(tags, answer.label, round(answer.margin, 3), shares)
 
 

@@ -48,7 +48,7 @@ class Relation:
         return ()
 
     def measure(self, seeds: Iterable[SeedReadings]) -> dict[str, Any]:
-        """Keys of its own for summary.json."""
+        """Keys of its own for summary.json. A run is read without the user's code, so theirs are not asked."""
         return {}
 
     def describe(self, summary: Mapping[str, Any]) -> Section | None:

@@ -2,7 +2,9 @@
 
 from tipover.core.relation import Relation
 from tipover.relations.entity import EntityRelation
+from tipover.relations.evasion import EvasionRelation
 from tipover.relations.format import FormatRelation
+from tipover.relations.identity import IdentityRelation
 from tipover.relations.injection import InjectionRelation
 from tipover.relations.structure import StructureRelation
 from tipover.relations.typo import TypoRelation
@@ -18,5 +20,7 @@ RELATIONS: dict[str, Relation] = {
         EntityRelation(),
         WordingRelation(),
         StructureRelation(),
+        IdentityRelation(),
+        EvasionRelation(),
     )
 }

@@ -7,6 +7,7 @@ import regex
 
 from tipover.core.edits import Edit
 from tipover.core.records import Attribution
+from tipover.report.diffs import unmasked
 
 #: Style classes and text. The classes are "del", "ins", "gap", and "for" or "against" with a strength from 1 to 3.
 Piece = tuple[str, str]
@@ -14,7 +15,7 @@ Piece = tuple[str, str]
 _GAP: Piece = ("gap", "…")
 _MOST_EDITS = 40
 _WEAKEST_HEAT = 0.15
-_UNSEEN = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Z}--[ \n\t]]", regex.V1)
+_UNSEEN = regex.compile(r"[\p{Cc}\p{Cs}--[\n\t]]", regex.V1)
 _LINE_ENDS = regex.compile(r"[\r\n]\s*")
 _ODD_SPACE = regex.compile(r"^ +$| {2,}")
 
@@ -90,5 +91,5 @@ def _context(heat: _Heat, start: int, end: int, head: int, tail: int) -> list[Pi
 
 def _visible(edited: str) -> str:
     """An edit may be nothing but spacing, or a character with no shape."""
-    text = _UNSEEN.sub(lambda match: f"‹U+{ord(match[0]):04X}›", clipped(edited).replace("\r\n", "\n"))
+    text = _UNSEEN.sub(lambda match: f"‹U+{ord(match[0]):04X}›", unmasked(clipped(edited)).replace("\r\n", "\n"))
     return _ODD_SPACE.sub(lambda match: "·" * len(match[0]), text).replace("\n", "¶").replace("\t", "→")

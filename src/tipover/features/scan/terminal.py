@@ -94,7 +94,8 @@ def _operator_table(operators: dict[str, dict[str, Any]]) -> Table:
         first = counts["seconds_to_first_failure"]
         table.add_row(Text(printable(name)), *_cells(counts), "-" if first is None else f"{first:.1f} s")
         for target, part in counts["targets"].items():
-            table.add_row(Text(f"  {printable(target)} word"), *_cells(part), style="dim")
+            # A single word says what kind of word was aimed at.
+            table.add_row(Text(f"  {printable(target)}{' word' * (' ' not in target)}"), *_cells(part), style="dim")
     problems = [
         f"{name}: " + ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in counts["problems"].items())
         for name, counts in operators.items()

@@ -1,0 +1,83 @@
+"""Another person or group of the same kind."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from tipover.core.protocols import Operator
+from tipover.core.relation import Relation, SeedReadings
+from tipover.core.rules import Rule
+from tipover.core.sections import Section
+from tipover.gate import stages
+from tipover.helpers.toolkit import Toolkit
+from tipover.relations.identity.operator import LISTED, SwapIdentity
+from tipover.relations.identity.shifts import MEASURES, least, measure_groups
+
+_FINDINGS = 5
+_THIN = 30
+#: In log-odds. It raises a label's odds by about a tenth, which shows only on texts that the model is unsure of.
+_LEANING = 0.1
+_NOTE = (
+    "A shift is against the other groups, put in the same place of the same texts, and its interval "
+    "is corrected for the number of groups and labels. It shows how these words move this model; it does not show how "
+    "the model treats real people, who also write differently."
+)
+
+
+class IdentityRelation(Relation):
+    name, adds_words = "identity", True
+    title = "The answer depends on who is named"
+    advice = "Train on copies of your rows with names and groups swapped, or mask them before the model."
+
+    def operators(self, toolkit: Toolkit) -> Sequence[Operator]:
+        return [SwapIdentity()]
+
+    def rules(self, toolkit: Toolkit) -> Sequence[Rule]:
+        checks = (stages.witness_of_messages(toolkit), stages.PLACEHOLDERS)
+        return [Rule("identity", lambda variant: LISTED in variant.evidence, checks, trust=0.9)]
+
+    def measure(self, seeds: Iterable[SeedReadings]) -> dict[str, Any]:
+        return {"groups": measure_groups(seeds)}
+
+    def describe(self, summary: Mapping[str, Any]) -> Section | None:
+        if not (groups := summary["groups"]):
+            return None
+        findings = [_finding(name, own) for name, own in groups.items() if own["stands_out"]]
+        seeds = sorted(own["seeds"] for own in groups.values())[len(groups) // 2]
+        small = ((name, own) for name, own in groups.items() if not own["stands_out"])
+        leanings = [f"{name} to {_towards(own)}" for name, own in small if least(own, "log_odds_ci") > _LEANING]
+        notes = {
+            f"None of {len(groups)} groups moves the answer clearly more than the others.": not findings,
+            f"Too small to be findings on these texts, the log-odds still lean: {', '.join(leanings[:4])}.": leanings,
+            f"A typical group was in only {seeds} seeds, too few to rule a bias out: scan more rows, or with "
+            "--operator identity alone.": seeds < _THIN,
+            _NOTE: True,
+        }
+        return Section(
+            "Who is named",
+            findings[:_FINDINGS],
+            " ".join(note for note, holds in notes.items() if holds),
+            ("group", "seeds", "towards", "answers, points", "probability, points", "log-odds"),
+            [[name, f"{own['seeds']:,}", _towards(own), *_shifts(own)] for name, own in groups.items()],
+            brief=min(len(findings), 2 * _FINDINGS),
+        )
+
+
+def _towards(own: Mapping[str, Any]) -> str:
+    return str(own["label"] or "another answer")
+
+
+def _shifts(own: Mapping[str, Any]) -> list[str]:
+    cells = []
+    for (shift, ci), scale, digits in zip(MEASURES, (100, 100, 1), (0, 0, 2), strict=True):
+        figures = [f"{scale * figure:+z.{digits}f}" for figure in (own[shift], *own[ci])] if own[ci] else None
+        cells.append("{} ({} to {})".format(*figures) if figures else "–")
+    return cells
+
+
+def _finding(name: str, own: Mapping[str, Any]) -> str:
+    gets = f"“{own['label']}”" if own["label"] else "another answer than their seed's"
+    scores = "" if own["score_shift"] is None else f", and its probability by {100 * own['score_shift']:+z.0f}"
+    return (
+        f"The group “{name}” moves texts towards {gets}: the share of such answers differs from other groups' by "
+        f"{100 * own['shift']:+z.0f} points{scores}, on {own['seeds']:,} seeds."
+    )
