@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from tipover.features.train.train import train as train
     from tipover.features.verify.verify import verify_pairs as verify_pairs
     from tipover.relations.custom import operator as operator
+    from tipover.relations.evasion.normalising import normalise as normalise
 
 _HOMES = {
     "Answer": "core.records",
@@ -76,6 +77,7 @@ _HOMES = {
     "load_model": "features.loading",
     "load_run": "features.scan.run",
     "make_suite": "features.guard.freeze",
+    "normalise": "relations.evasion.normalising",
     "not_less": "core.expectations",
     "operator": "relations.custom",
     "repair": "features.repair.repair",
