@@ -96,7 +96,7 @@ def read_expectation(stored: str) -> Expectation:
     if name not in _BY_NAME:
         raise OptionError(
             f"The expectation {name!r} is unknown. If it is your own, give replay --expectation py:FILE.py:NAME, "
-            "or import its module first, as in conftest.py."
+            "or import the module first, as in conftest.py."
         )
     return _BY_NAME[name](label.removesuffix(")"))
 
