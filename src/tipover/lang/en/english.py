@@ -56,13 +56,17 @@ def is_negation(word: str) -> bool:
     return word in NEGATIONS or word.endswith("n't")
 
 
+def article_for(words: str) -> str:
+    return "an" if _VOWEL_SOUND.match(words) else "a"
+
+
 def mend_article(text: str, edit: Edit) -> tuple[Edit, ...]:
     """The edit, and one for an "a" or "an" before it that no longer suits what follows."""
     article = _ARTICLE_BEFORE.search(text, max(0, edit.start - 8), edit.start)
     if not article or text[article.start() - 1 : article.start()].isalnum():
         return (edit,)
     following = (edit.replacement + text[edit.end : edit.end + 12]).lstrip()
-    wanted = match_case("an" if _VOWEL_SOUND.match(following) else "a", article[1])
+    wanted = match_case(article_for(following), article[1])
     return (edit,) if wanted == article[1] else (Edit(*article.span(1), wanted), edit)
 
 

@@ -20,24 +20,25 @@ _USUAL_LIFT = 3.0
 #: A word that is this much less likely here than anywhere else does not belong.
 _OUT_OF_PLACE = -1.5
 
+_AFFIRMED = "nothing if not"
 # These are by whether the word praises.
 _STRESS = {
-    True: ("awfully", "terribly", "ridiculously", "seriously"),
-    False: ("remarkably", "spectacularly", "astonishingly", "thoroughly"),
+    True: ("awfully", "terribly", "ridiculously", "absurdly"),
+    False: ("remarkably", "spectacularly", "impressively", "thoroughly"),
 }
-_AFFIRMED = {True: ("never less than", "nothing if not"), False: ("nothing if not",)}
-_DENIED = {True: ("far from", "anything but", "not at all"), False: ("far from", "less than", "anything but", "hardly")}
-_DENIED_BEFORE_A_NOUN = {True: ("far-from-",), False: ("less-than-", "not-so-", "none-too-")}
+_DENIED = {True: ("anything but", "far from"), False: ("anything but", "far from", "less than")}
+_DENIED_BEFORE_A_NOUN = {True: ("anything-but-",), False: ("less-than-", "not-so-")}
 
 _DEGREE = "|".join(sorted({*english.INTENSIFIERS, *english.HEDGES, "quite", "just", "simply"}))
 _COPULA = r"(?:\b(?:is|are|was|were|seems?|seemed|feels?|felt|remains?|proves?)|['’](?:s|re))"
 _LAST_OF_A_LIST = rf"(?:{_COPULA} |^)(?:\w+ly )?[\w-]+(?: ?, [\w-]+)*(?: ?,)? (?:and|but|yet)"
-_PREDICATE_BEFORE = regex.compile(rf"(?ir)(?:{_COPULA}|{_LAST_OF_A_LIST}) ((?:(?:{_DEGREE}) )?)\Z")
+_PREDICATE_BEFORE = regex.compile(rf"(?ir)(?:{_COPULA}(?: still| also)?|{_LAST_OF_A_LIST}) ((?:(?:{_DEGREE}) )?)\Z")
 _PREDICATE_AFTER = regex.compile(
-    r"(?i) ?(?:[.;:!)]|--|$|,? ?(?:but|though|because|despite)\b|, (?:and (?:the|it|its|i)|with)\b)"
+    r"(?i) ?(?:[.;:!)]|--|$|,? ?(?:but|though|because|despite)\b|, (?:and (?:the|it|its|i)|with|especially)\b)"
 )
-_ATTRIBUTE_BEFORE = regex.compile(r"(?ir)\b(?:an?|this|its|his|her|their)(?: [\w-]+(?: ?,| and))? \Z")
-_NOUN_AFTER = regex.compile(r"(?: ?, [\w-]+)? ([\w-]+)")
+_COMPLEMENT_BEFORE = regex.compile(rf"(?ir)(?<!\bthere ?)(?:\bis|\bwas|['’]s) (an? (?:(?:{_DEGREE}) )?)\Z")
+_ATTRIBUTE_BEFORE = regex.compile(r"(?ir)\b(?:an?|this|its|his|her|their|with|some)(?: [\w-]+(?: ?,| and))? \Z")
+_NOUN_AFTER = regex.compile(r"(?:(?: ?,| and) [\w-]+)? ([\w-]+)")
 _TURNS_IT = regex.compile(
     r"(?i)\b(?:not|no|never|nothing|neither|nor|without|hardly|if|whether|than|as|how)\b|n['’]t\b"
 )
@@ -70,22 +71,35 @@ def judgement_moves(site: Site, verdict: Verdict) -> list[Move]:
 
 
 def understatement_moves(site: Site, verdict: Verdict) -> list[Move]:
-    """As in "is far from exciting" for "is dull", "a less-than-exciting film", and "is never less than funny"."""
+    """As in "is far from exciting" for "is dull", "a less-than-exciting film", and "is nothing if not funny"."""
     if not _speaks_for_the_label(site, verdict):
         return []
     text, (start, end) = site.target.text, site.span
     opposites = [other for other in verdict.opposites if not site.is_said_nearby(other)]
-    predicate, phrases = _PREDICATE_BEFORE.search(text, max(0, start - 80), start), []
-    if predicate:
-        start = predicate.start(1)
-        if ends := _PREDICATE_AFTER.match(text, end):
-            phrases += [f"{denial} {other}" for other in opposites for denial in _DENIED[verdict.praises]]
-        if (ends or site.neighbours[1] in ("", "and")) and not verdict.may_be_fact:
-            phrases += [f"{idiom} {site.word}" for idiom in _AFFIRMED[verdict.praises]]
-    elif _is_attribute(site):
-        phrases += [denial + other for other in opposites for denial in _DENIED_BEFORE_A_NOUN[verdict.praises]]
+    affirmed = [f"{_AFFIRMED} {site.word}"]
+    denied = [f"{denial} {other}" for other in opposites for denial in _DENIED[verdict.praises]]
+    if found := _PREDICATE_BEFORE.search(text, max(0, start - 80), start):
+        start, ends = found.start(1), _PREDICATE_AFTER.match(text, end)
+        phrases = [*affirmed, *denied] if ends else affirmed if site.neighbours[1] in ("", "and") else []
+    elif not _is_before_a_noun(site):
+        return []
+    elif found := _COMPLEMENT_BEFORE.search(text, max(0, start - 40), start):
+        # The idiom goes before the article, and would deny a second adjective too.
+        start, alone = found.start(1), site.tags[2] == "NOUN"
+        phrases = [
+            _with_article(phrase) for phrase in (*affirmed, *(denied if alone else ())) if "less than" not in phrase
+        ]
+    elif _ATTRIBUTE_BEFORE.search(text, max(0, start - 50), start):
+        phrases = [denial + other for other in opposites for denial in _DENIED_BEFORE_A_NOUN[verdict.praises]]
+    else:
+        return []
     edits = (Edit(start, end, match_case(phrase, text[start:end])) for phrase in phrases)
     return [Move(english.mend_article(text, edit), site.written) for edit in edits]
+
+
+def _with_article(phrase: str) -> str:
+    idiom, _, adjective = phrase.rpartition(" ")
+    return f"{idiom} {english.article_for(adjective)} {adjective}"
 
 
 def _is_adjective(site: Site) -> bool:
@@ -101,8 +115,6 @@ def _speaks_for_the_label(site: Site, verdict: Verdict) -> bool:
     return label_praises(site.target.label) == verdict.praises and not _TURNS_IT.search(clause)
 
 
-def _is_attribute(site: Site) -> bool:
-    text, (start, end) = site.target.text, site.span
-    noun = _NOUN_AFTER.match(text, end)
-    opens = _ATTRIBUTE_BEFORE.search(text, max(0, start - 50), start)
-    return bool(opens and noun and not is_function_word(noun[1]) and word_classes(noun[1]) != {"ADV"})
+def _is_before_a_noun(site: Site) -> bool:
+    noun = _NOUN_AFTER.match(site.target.text, site.span[1])
+    return bool(noun and not is_function_word(noun[1]) and word_classes(noun[1]) != {"ADV"})

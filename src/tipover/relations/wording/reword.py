@@ -50,7 +50,7 @@ class Reword(Operator):
                     own.append(usage_moves(site))
                 elif verdict := verdict_at(site):
                     synonyms, idioms = judgement_moves(site, verdict), _as_idioms(understatement_moves(site, verdict))
-                    own.append([*synonyms[:3], *idioms[:3], *synonyms[3:], *idioms[3:]])
+                    own.append([*synonyms[:2], *idioms[:3], *synonyms[2:], *idioms[3:]])
                 else:
                     unsettled.append((own, site))
         found = synonym_moves([site for _, site in unsettled], _jargon(self._toolkit.examples), self._toolkit)
@@ -78,7 +78,7 @@ def synonym_rule(toolkit: Toolkit) -> Rule:
 def idiom_rule(toolkit: Toolkit) -> Rule:
     """An idiom such as "far from dull" gains or loses a negation on purpose, and has more words to be surprised by."""
     surface = tuple(limit for limit in stages.SURFACE.limits if limit.score not in ("negations", "contrasts"))
-    fits = (Limit("surprise", stages.READS_WORSE, at_most=12), _MISFIT)
+    fits = (Limit("surprise", stages.READS_WORSE, at_most=18), _MISFIT)
     checks = (
         stages.witness_of_messages(toolkit),
         Stage(stages.SURFACE.check, surface),
