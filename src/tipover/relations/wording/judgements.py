@@ -27,18 +27,23 @@ _STRESS = {
     False: ("remarkably", "spectacularly", "impressively", "thoroughly"),
 }
 _DENIED = {True: ("anything but", "far from"), False: ("anything but", "far from", "less than")}
-_DENIED_BEFORE_A_NOUN = {True: ("anything-but-",), False: ("less-than-", "not-so-")}
+_DENIED_BEFORE_A_NOUN = {True: ("anything but ", "anything-but-"), False: ("less-than-", "not-so-")}
 
-_DEGREE = "|".join(sorted({*english.INTENSIFIERS, *english.HEDGES, "quite", "just", "simply"}))
-_COPULA = r"(?:\b(?:is|are|was|were|seems?|seemed|feels?|felt|remains?|proves?)|['’](?:s|re))"
-_LAST_OF_A_LIST = rf"(?:{_COPULA} |^)(?:\w+ly )?[\w-]+(?: ?, [\w-]+)*(?: ?,)? (?:and|but|yet)"
-_PREDICATE_BEFORE = regex.compile(rf"(?ir)(?:{_COPULA}(?: still| also)?|{_LAST_OF_A_LIST}) ((?:(?:{_DEGREE}) )?)\Z")
-_PREDICATE_AFTER = regex.compile(
-    r"(?i) ?(?:[.;:!)]|--|$|,? ?(?:but|though|because|despite)\b|, (?:and (?:the|it|its|i)|with|especially)\b)"
+_DEGREE = rf"(?:(?:{'|'.join(sorted({*english.INTENSIFIERS, *english.HEDGES, 'quite', 'just', 'simply'}))}) )?"
+_LINK = (
+    r"(?:\b(?:is|are|was|were|be|seems?|seemed|feels?|felt|remains?|proves?|looks?|sounds?)|['’](?:s|re)"
+    r"|\bmakes? (?:it|them|the \w+))(?: still| also| always)?"
 )
-_COMPLEMENT_BEFORE = regex.compile(rf"(?ir)(?<!\bthere ?)(?:\bis|\bwas|['’]s) (an? (?:(?:{_DEGREE}) )?)\Z")
-_ATTRIBUTE_BEFORE = regex.compile(r"(?ir)\b(?:an?|this|its|his|her|their|with|some)(?: [\w-]+(?: ?,| and))? \Z")
+_LIST_SO_FAR = r"(?:both )?(?:\w+ly |very )?[\w-]+(?: ?, (?:\w+ly )?[\w-]+)*(?: ?,)? (?:and|but|yet)(?: still)?"
+_PREDICATE_BEFORE = regex.compile(rf"(?ir)(?:{_LINK}|(?:{_LINK} |^){_LIST_SO_FAR}) ({_DEGREE})\Z")
+_PREDICATE_AFTER = regex.compile(
+    r"(?i) ?(?:[.;:!)]|--|$|,? ?(?:but|though|because|despite|even|when)\b|, (?:and (?:the|it|its|i|that)|with|it)\b)"
+)
+_COMPLEMENT_BEFORE = regex.compile(rf"(?ir)(?<!\bthere ?)(?:\bis|\bwas|['’]s) (an? {_DEGREE})\Z")
+_OPENS_A_NOUN = r"\b(?:an?|this|its|his|her|their|with|some|gets|gives|features|offers|delivers)"
+_ATTRIBUTE_BEFORE = regex.compile(rf"(?ir){_OPENS_A_NOUN}(?: (?:\w+ly |very )?[\w-]+(?: ?,| and))* ({_DEGREE})\Z")
 _NOUN_AFTER = regex.compile(r"(?:(?: ?,| and) [\w-]+)? ([\w-]+)")
+_OBJECT = regex.compile(r"(?i)an?|the|this|its?|his|her|their|my|your|our|me|us|you|them|him|to|on|into|up|forward")
 _TURNS_IT = regex.compile(
     r"(?i)\b(?:not|no|never|nothing|neither|nor|without|hardly|if|whether|than|as|how)\b|n['’]t\b"
 )
@@ -50,6 +55,8 @@ def verdict_at(site: Site) -> Verdict | None:
     if not verdict or not _is_adjective(site) or (verdict.may_be_fact and not SENTIMENT.fullmatch(site.target.label)):
         return None
     best = site.best_lift(verdict.substitutes, _USUAL_LIFT)
+    if not verdict.may_be_fact:
+        best = max(best, _USUAL_LIFT)
     rivals = (sense for sense in site.senses if set(sense.substitutes).isdisjoint(verdict.substitutes))
     if any(site.best_lift(sense.substitutes, best) > best + _LEAD_OF_ANOTHER_SENSE for sense in rivals):
         return None
@@ -89,7 +96,8 @@ def understatement_moves(site: Site, verdict: Verdict) -> list[Move]:
         phrases = [
             _with_article(phrase) for phrase in (*affirmed, *(denied if alone else ())) if "less than" not in phrase
         ]
-    elif _ATTRIBUTE_BEFORE.search(text, max(0, start - 50), start):
+    elif found := _ATTRIBUTE_BEFORE.search(text, max(0, start - 70), start):
+        start = found.start(1)
         phrases = [denial + other for other in opposites for denial in _DENIED_BEFORE_A_NOUN[verdict.praises]]
     else:
         return []
@@ -103,8 +111,11 @@ def _with_article(phrase: str) -> str:
 
 
 def _is_adjective(site: Site) -> bool:
+    """A participle with no object is one, as in "it is amusing"."""
+    before, after = site.neighbours
     if site.word.endswith(("ing", "ed")) and site.word_class == "VERB":
-        return site.neighbours[0] in english.DETERMINERS | english.INTENSIFIERS
+        is_tense = site.word.endswith("ed") and before not in english.DETERMINERS | english.INTENSIFIERS
+        return not (is_tense or _OBJECT.fullmatch(after))
     return site.word_class == "ADJ"
 
 

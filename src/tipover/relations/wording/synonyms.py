@@ -25,7 +25,7 @@ _LEAST_LIKENESS = 0.58
 #: On the Zipf scale. A rarer word with one listed sense is taken to have no other.
 _COMMON = {"ADJ": 4.0, "ADV": 4.2, "NOUN": 3.6}
 _MOST_A_SITE = 4
-_REACH = 40
+_REACH, _STEM = 40, 6
 
 
 def synonym_moves(sites: Sequence[Site], jargon: Jargon, toolkit: Toolkit) -> list[list[Move]]:
@@ -50,7 +50,7 @@ def _options(site: Site, jargon: Jargon) -> list[str]:
     others = [other for other in commonest.close if not (jargon.names_a_label(other) or site.is_said_nearby(other))]
     if _is_plain(site, jargon):
         return [other for other in others if (site.lift(other) or 0.0) >= 0]
-    if jargon.is_term(site.word):
+    if jargon.is_term(site.word) or _is_repeated(site):
         others = list(filter(jargon.is_used, others))
     floor = site.fit.get(site.word, _USUAL_FIT) + _WORST_FIT
     fitting = (other for other in others if (site.lift(other) or 0.0) >= _LEAST_LIFT and site.fit[other] >= floor)
@@ -62,6 +62,11 @@ def _is_plain(site: Site, jargon: Jargon) -> bool:
     has_one_sense = len(site.senses) == 1 and site.senses[0].plain
     is_rare = zipf(site.word, ENGLISH.code) < _COMMON.get(site.word_class, 0)
     return has_one_sense and is_rare and bool(SENTIMENT.fullmatch(site.target.label)) and not jargon.is_term(site.word)
+
+
+def _is_repeated(site: Site) -> bool:
+    """A writer keeps to one word for a term: "select" in the title, and "selection" below it."""
+    return site.target.text[: site.target.visible + 1].lower().count(site.word[:_STEM]) > 1
 
 
 def _stands_alone(site: Site, jargon: Jargon) -> bool:

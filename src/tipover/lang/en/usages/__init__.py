@@ -116,7 +116,9 @@ def _edit(text: str, span: Span, form: str) -> Edit:
     (start, end), pronoun = span, _PRONOUN.match(text, span[1])
     said = text[start:end]
     form = regex.sub(r"\bi\b", "I", form) if regex.search(r"\bI\b|^\p{Lu}", said) else form
-    form = regex.sub(r"\b(?:pin|id|fx|pc|atm)\b", lambda short: short[0].upper(), form) if text != text.lower() else form
+    form = (
+        regex.sub(r"\b(?:pin|id|fx|pc|atm)\b", lambda short: short[0].upper(), form) if text != text.lower() else form
+    )
     # "ATM" is short for something, and not shouted.
     like = said.lower() if said[:2].isupper() and not text.isupper() else said
     if pronoun and " ~" in form:
