@@ -57,6 +57,23 @@ def test_only_a_word_that_speaks_for_the_label_is_understated_or_stressed(reword
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It is amusing.", "It is anything but dull."),
+        ("It is a very charming film.", "It is nothing if not a charming film."),
+        ("It is a lovely film.", "It is anything but an ordinary film."),
+        ("A warm and entertaining picture.", "A warm and anything but dull picture."),
+    ],
+)
+def test_an_idiom_takes_the_place_that_its_grammar_needs(reworded, text, expected):
+    assert expected in reworded(text)
+
+
+def test_an_abbreviation_passes_no_capital_on(reworded):
+    assert "Are there cash machines nearby?" in reworded("Are there ATMs nearby?", label="atm_support")
+
+
+@pytest.mark.parametrize(
     ("text", "label", "expected"),
     [
         ("It doesn't deliver laughs.", "negative", "It fails to deliver laughs."),
