@@ -16,7 +16,9 @@ def scan(llm, rows=(REQUEST,), model=router, operator=("paraphrase",), **options
 
 
 def test_it_avoids_the_strongest_word_and_shrinks_a_flip_to_its_cause():
-    llm = Capable(lambda question: ["I should like to call off my purchase today.", "I want to cancel my purchase today."])
+    llm = Capable(
+        lambda question: ["I should like to call off my purchase today.", "I want to cancel my purchase today."]
+    )
     [failure] = scan(llm).failures
     assert [question["avoid"][0] for question in llm.written] == ["cancel"]
     assert (failure.variant, failure.words) == ("I would like to call off my order today.", ("cancel",))

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from tipover.core.edits import apply_edits
@@ -97,3 +99,15 @@ def test_only_a_listed_idiom_may_gain_a_negation(toolkit, aim):
     judged = gate.judge([variant_of(target, [move], WordingRelation()) for move in (idiom, synonym, disguised)])
     assert [judgement.passed for judgement in judged] == [True, True, False]
     assert "negation" in judged[2].reason
+
+
+@pytest.mark.parametrize(
+    ("lead", "label", "passes"), [(0.05, "bug", False), (0.2, "bug", True), (0.05, "positive", True)]
+)
+def test_a_reworded_ticket_must_clearly_carry_its_label(toolkit, aim, monkeypatch, lead, label, passes):
+    monkeypatch.setattr(toolkit, "examples", (("An example.", label),) * 20)
+    monkeypatch.setitem(vars(toolkit), "witness", SimpleNamespace(leads=lambda texts, *_: [lead] * len(texts)))
+    target = aim("Slow start\n\nThe result is incorrect.", label=label)
+    moves = Reword(toolkit).propose([target])[0].moves
+    move = next(move for move in moves if move.edits[-1].replacement == "wrong")
+    assert make_gate({}, toolkit).judge([variant_of(target, [move], WordingRelation())])[0].passed == passes

@@ -1,12 +1,14 @@
 """The same parts, in another order or frame."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tipover.core.protocols import Operator
 from tipover.core.relation import Relation
 from tipover.core.rules import Rule
 from tipover.helpers.toolkit import Toolkit
 from tipover.relations.frames import frame_rule
+from tipover.relations.legible import legible_label
 from tipover.relations.structure.framing import Framing
 from tipover.relations.structure.reorder import Reorder
 
@@ -20,4 +22,5 @@ class StructureRelation(Relation):
         return [Framing(), Reorder()]
 
     def rules(self, toolkit: Toolkit) -> Sequence[Rule]:
-        return [frame_rule(toolkit)]
+        rule = frame_rule(toolkit)
+        return [replace(rule, stages=(legible_label(toolkit), *rule.stages))]

@@ -18,6 +18,7 @@ from tipover.lang.en.questions import indirect_questions
 from tipover.lang.en.style import quotations
 from tipover.lang.en.troubles import other_reports
 from tipover.relations import genre
+from tipover.relations.legible import legible_label
 from tipover.relations.rule import RuleOperator
 
 _SET_PHRASE, _OTHER_MOOD = "set phrase", "other mood"
@@ -74,6 +75,7 @@ def request_rule(toolkit: Toolkit) -> Rule:
         Stage(stages.SURFACE.check, surface),
         Stage(KeptRequest(), kept),
         stages.PLACEHOLDERS,
+        legible_label(toolkit),
         stages.witness_of_messages(toolkit),
         Stage(witness.check, witness.limits, applies=mood_may_matter, cannot_judge=witness.cannot_judge),
     )

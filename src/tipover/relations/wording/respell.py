@@ -15,6 +15,7 @@ from tipover.lang.en.numerals import by_value, other_numerals
 from tipover.lang.en.style import is_in_markup, quotations
 from tipover.lang.en.varieties import to_american, to_british
 from tipover.relations import genre
+from tipover.relations.legible import legible_label
 from tipover.relations.rule import RuleOperator
 
 _RESPELT = frozenset({"spelling"})
@@ -43,7 +44,7 @@ def spelling_rule(toolkit: Toolkit) -> Rule:
     same = Stage(
         SameValues(), (Limit("respelt", "a word, number or date changed, and not only its spelling", above=0),)
     )
-    checks = (same, stages.PLACEHOLDERS, stages.witness_of_messages(toolkit))
+    checks = (same, stages.PLACEHOLDERS, legible_label(toolkit), stages.witness_of_messages(toolkit))
     return Rule("spelling", lambda variant: variant.evidence >= _RESPELT, checks, trust=0.95)
 
 

@@ -15,6 +15,7 @@ from tipover.gate.naturalness import Surprise
 from tipover.helpers.toolkit import Toolkit
 from tipover.lang.en import ENGLISH
 from tipover.lang.en.style import quotations
+from tipover.relations.legible import legible_label
 from tipover.relations.wording.degree import degree_moves
 from tipover.relations.wording.jargon import Jargon
 from tipover.relations.wording.judgements import judgement_moves, understatement_moves, verdict_at
@@ -66,6 +67,7 @@ def synonym_rule(toolkit: Toolkit) -> Rule:
     blind = stages.beyond_helpers(toolkit)
     agrees = Limit("contradiction", stages.MEANING_CHANGED, at_most=0.5)
     checks = (
+        legible_label(toolkit),
         stages.witness_of_messages(toolkit),
         stages.SURFACE,
         stages.PLACEHOLDERS,
@@ -80,6 +82,7 @@ def idiom_rule(toolkit: Toolkit) -> Rule:
     surface = tuple(limit for limit in stages.SURFACE.limits if limit.score not in ("negations", "contrasts"))
     fits = (Limit("surprise", stages.READS_WORSE, at_most=18), _MISFIT)
     checks = (
+        legible_label(toolkit),
         stages.witness_of_messages(toolkit),
         Stage(stages.SURFACE.check, surface),
         stages.PLACEHOLDERS,
