@@ -20,6 +20,7 @@ def otherwise(text):
         ("The cash was withdrawn.", "The cash was taken out."),
         ("Can you fix it?", "Can you sort it out?"),
         ("The ATM is shut.", "The cash machine is shut."),
+        ("Are there ATMs nearby?", "Are there cash machines nearby?"),
         ("Are there fees?", "Are there charges?"),
     ],
 )

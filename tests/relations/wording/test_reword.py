@@ -71,10 +71,6 @@ def test_an_idiom_takes_the_place_that_its_grammar_needs(reworded, text, expecte
     assert expected in reworded(text)
 
 
-def test_an_abbreviation_passes_no_capital_on(reworded):
-    assert "Are there cash machines nearby?" in reworded("Are there ATMs nearby?", label="atm_support")
-
-
 @pytest.mark.parametrize(
     ("text", "label", "expected"),
     [
