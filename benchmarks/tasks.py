@@ -45,7 +45,7 @@ _SHORT_TEXTS = (
     *_paraphrases(150),
 )
 # The slow tools get fewer of the long texts.
-_LONG_TEXTS = (Scan("default"), Scan("paper", 40, ("--preset", "paper")))
+_LONG_TEXTS = (Scan("default", 200), Scan("paper", 40, ("--preset", "paper")))
 _BANKING = "wild/banking77_test.csv"
 _SMALL_LLMS = (_in_process("SmolLM3-3B", 24), _in_process("SmolLM2-1.7B-Instruct", 24))
 
@@ -84,13 +84,17 @@ TASKS = {
             {"deepwordbug": 20, "pwws": 6},
         ),
         Task(
-            "banking77", _BANKING, ("text",), (Scan("default"), *_paraphrases(150), *_SMALL_LLMS), {"deepwordbug": 150}
+            "banking77",
+            _BANKING,
+            ("text",),
+            (Scan("default", 200), *_paraphrases(150), *_SMALL_LLMS),
+            {"deepwordbug": 150},
         ),
         Task(
             "banking77-tfidf",
             _BANKING,
             ("text",),
-            (Scan("default"), *_paraphrases(150)[:1]),
+            (Scan("default", 200), *_paraphrases(150)[:1]),
             {"deepwordbug": 150},
             suffix=".joblib",
         ),
