@@ -13,8 +13,10 @@ from tipover.core.words import has_words, match_case, sentence_around, split_sen
     ("text", "words"),
     [
         ("It isn't well-made and won’t 'last'", "It isn't well-made and won’t last"),
-        ("这盏灯很亮，但是", "这 盏 灯 很 亮 但 是"),
-        ("保存ボタンでcrashします", "保 存 ボタン で crash し ま す"),
+        ("这盏灯很亮，但是", "这 盏 灯 很亮 但是"),
+        ("保存ボタンでcrashします", "保存 ボタン で crash します"),
+        ("予約を取り消した。𠮷は食べられなかった", "予約 を 取り消した 𠮷 は 食べられなかった"),
+        ("ฉันไม่ชอบอาหาร", "ฉัน ไม่ ชอบ อาหาร"),
         ("nice 👍🏽 lamp👩‍👩‍👧🇩🇪", "nice 👍🏽 lamp 👩‍👩‍👧 🇩🇪"),
         ("Cafe\u0301: 1,200.50, snake_case -- it 's", "Cafe\u0301 1,200.50 snake_case it 's"),
         ("यह अच्छा नहीं", "यह अच्छा नहीं"),
@@ -60,7 +62,7 @@ def test_the_sentence_around_a_span_holds_it_and_keeps_within_reach(text, start,
     assert max(0, start - reach) <= left <= start and end <= right <= min(len(text), end + reach)
 
 
-@pytest.mark.parametrize("unit", ["a", "a-", "_", ".", ". ", " ", "\u0301", "🇩", "👩\u200d", "1,"])
+@pytest.mark.parametrize("unit", ["a", "a-", "_", ".", ". ", " ", "\u0301", "🇩", "👩\u200d", "1,", "好", "ก", "あ"])
 def test_no_long_run_of_one_thing_takes_quadratic_time(unit):
     text, began = "a" + unit * 40_000, time.process_time()
     split_words(text), split_sentences(text)

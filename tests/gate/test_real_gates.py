@@ -123,14 +123,14 @@ def test_the_lighter_check_follows_the_evidence_and_no_name(toolkit):
     [
         (("Das Essen hier ist gut.", "Das Essen hier ist nicht gut."), {}, "a negation was added or removed"),
         (
-            ("Das Essen hier ist gut.", "Das Essen hier ist lecker."),
-            {},
-            "not verified: the helper models can't judge de",
+            ("D'Iessen hei ass gutt.", "D'Iessen hei ass lecker."),
+            {"language": "lb"},
+            "not verified: the helper models can't judge lb",
         ),
         (
-            ("Ruoka on täällä hyvää.", "Ruoka ei ole täällä hyvää."),
-            {"helper_language": ["fi"], "language": "fi"},
-            "not verified: negations can't be counted in fi",
+            ("Cuntadu waa fiican tahay.", "Cuntadu ma fiicna."),
+            {"helper_language": ["so"], "language": "so"},
+            "not verified: negations can't be counted in so",
         ),
     ],
 )

@@ -70,7 +70,7 @@ def ablated(marked, reply):
         ("a well made but [dull] film", "a well-made but plain film", "a well made but plain film"),
         ("I recieved it and it is [awful].", "I received it and it is poor.", "I recieved it and it is poor."),
         ("Café 很好 and [nice] 👍🏽", "Café 很好 and fine 👍🏽", "Café 很好 and fine 👍🏽"),
-        ("这盏灯[很]亮", "这盏灯挺亮", "这盏灯挺亮"),
+        ("这盏灯[很亮]", "这盏灯挺亮", "这盏灯挺亮"),
         ("Bad, badly packed, and [bad] too", "Poor, badly packed, and poor too", "Bad, badly packed, and poor too"),
     ],
 )  # fmt: skip

@@ -1,5 +1,6 @@
 """Words and sentences as spans of the original text."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import regex
@@ -19,15 +20,17 @@ class Word:
         return self.start < span[1] and self.end > span[0]
 
 
-# Scripts without spaces have no word boundaries short of a dictionary, so each character is a target.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}\p{{Katakana}}ー]]"
+#: The scripts that put no spaces between words, for use in a character class.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
+_UNSPACED_RUN = rf"[[{UNSPACED}]&&[\p{{L}}\p{{N}}]][[{UNSPACED}\p{{Inherited}}]&&[\p{{L}}\p{{N}}\p{{M}}]]{{0,400}}+"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
 _RUN = rf"{_LETTER}(?:{_LETTER}|[\p{{M}}\u200c\u00ad])*"
 _WORD = regex.compile(
     rf"""
-      (?=[\p{{Extended_Pictographic}}{_UNSPACED}])\X
+      (?=\p{{Extended_Pictographic}})\X
     | \p{{Regional_Indicator}}{{1,2}}  # a flag: \X would count all those before it, in quadratic time
-    | [\p{{Katakana}}ー][\p{{Katakana}}ー\p{{M}}]*
+    | (?<unspaced>{_UNSPACED_RUN})
     | (?<=\p{{L}}\ )['’](?:s|re|ve|ll|d|m)(?![\w'’])  # a clitic in pre-tokenised text: it 's
     | {_RUN}(?:(?:['’\-‐‑]|_+|(?<=\d)[.,](?=\d)){_RUN})*
     """,
@@ -38,15 +41,62 @@ _SENTENCE_END = regex.compile(
       (?<!\b(?:\p{L}|Mr|Mrs|Ms|Dr|Prof|St|Jr|Sr|Inc|Corp|Co|Ltd|No|vs|etc|mr|mrs|ms|dr
                |Jan|Feb|Aug|Sept|Oct|Nov|Dec|Gov|Sen|Rep|Gen|Calif|Fla)|[.!?]\ ?)
       [.!?]{1,3}+["'’”)\]]{0,3}+(?=\s)(?!\ [.!?])
-    | [。！？]+
+    | [。！？؟۔।॥።။។։]+
     | (?=[\r\n])
     """,
     regex.VERBOSE,
 )
+_PARTICLE = regex.compile(
+    "[はがをにへともでのやかねよ]|[にでとへ][はもの]|から|まで|より|など|です|こと|もの|ため|よう|ください|という|として|について|によって"
+)
+_STEM = regex.compile(r"\p{Han}|.*\p{Hiragana}")
+_KANA = regex.compile(r"\p{Hiragana}+")
+_KATAKANA = regex.compile(r"[\p{Katakana}ーｰﾞﾟ\p{M}]+")
 
 
 def split_words(text: str) -> list[Word]:
-    return [Word(match[0], match.start(), match.end()) for match in _WORD.finditer(text)]
+    words: list[Word] = []
+    for match in _WORD.finditer(text):
+        if match["unspaced"]:
+            words += _by_dictionary(match[0], match.start())
+        else:
+            words.append(Word(match[0], match.start(), match.end()))
+    return words
+
+
+def _by_dictionary(run: str, start: int) -> Iterator[Word]:
+    """ICU's dictionaries cover Chinese, Japanese, Thai, Lao, Khmer and Burmese."""
+    from icu4py.breakers import WordBreaker
+
+    pieces: list[str] = []
+    for piece in WordBreaker(run, "und"):
+        if pieces and _goes_on(pieces[-1], piece):
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
+    for piece in pieces:
+        yield Word(piece, start, start + len(piece))
+        start += len(piece)
+
+
+def _goes_on(word: str, piece: str) -> bool:
+    """ICU cuts the endings of Japanese verbs, and loanwords that it does not know, into scraps."""
+    if _KATAKANA.fullmatch(word + piece):
+        return min(len(word), len(piece)) < 3
+    ending = _STEM.fullmatch(word) and _KANA.fullmatch(piece)
+    return bool(ending) and not (_PARTICLE.fullmatch(word) or _PARTICLE.fullmatch(piece))
+
+
+def spaced_out(text: str) -> str:
+    """With a space around each word of a script that has none."""
+    if text.isascii():
+        return text
+    return _WORD.sub(lambda m: f" {' '.join(w.text for w in split_words(m[0]))} " if m["unspaced"] else m[0], text)
+
+
+def gap_between(left: str, right: str) -> str:
+    """What parts two words: a space, unless their script has none."""
+    return "" if _IS_UNSPACED.match(left[-1:]) and _IS_UNSPACED.match(right) else " "
 
 
 def split_sentences(text: str) -> list[Span]:

@@ -9,16 +9,19 @@ from collections.abc import Iterable, Iterator
 
 from tipover.core.errors import DataError
 from tipover.core.hashing import stable_hash, stable_random
+from tipover.core.language import UNDETERMINED
 from tipover.core.records import Seed, Skipped
 from tipover.data import limits
 from tipover.data.cells import as_label
 from tipover.data.columns import choose_columns, find_column
 from tipover.data.exports import read_export
+from tipover.data.languages import language_column, language_in
 from tipover.data.opening import open_source
 from tipover.data.options import DataOptions
 from tipover.data.seeds import Extractor, cell, in_order, settle_labels
 from tipover.data.source import Broken, Source, counted, listing, shorten
 
+_EXCERPTS, _EXCERPT_CHARACTERS = 3000, 400
 _UNSEEN = re.compile("[\x01-\x08\x0e-\x1f\x7f-\xa0\u200b\u202f]")
 
 
@@ -38,7 +41,11 @@ class Table:
         self._source, self._options = source, options
         self._columns = choose_columns(source, options)
         self._extract = Extractor(source, self._columns, options.max_characters)
-        survey = _Survey(source, self._extract, options)
+        self._language_column = language_column(source)
+        survey = _Survey(source, self._extract, options, self._language_column)
+        #: The openings of texts from all over the data, in random order, each with its given language or "".
+        self.excerpts = [(text, language) for _, text, language in sorted(survey.excerpts, reverse=True)]
+        self._languages = survey.languages
         self.total = survey.total
         self.fingerprint = survey.fingerprint
         self._sample = survey.sample
@@ -82,6 +89,10 @@ class Table:
         merged = settle_labels(spellings, spellings)
         return column.encode(errors="replace").decode(), {row: merged[value] or "" for row, value in values.items()}
 
+    def language_of(self, row: int) -> str:
+        """As the data gives it."""
+        return self._languages.get(row) or UNDETERMINED
+
     def part(self, rows: Iterable[int]) -> "Table":
         """Some of the selected rows, at least one. They keep their numbers, and `labels` stays whole."""
         part = copy.copy(self)
@@ -100,6 +111,8 @@ class Table:
             roles.append(f"Label: {prefix}{listing(columns.label)}.")
         else:
             roles.append("No label column, so the model's own answers are the labels.")
+        if self._language_column:
+            roles.append(f"Language: {shorten(self._language_column)}.")
         return [f"{source.name}: {counted(self.total, 'row')} ({source.kind}).", " ".join(roles), *source.notes]
 
     def _describe_labels(self, spellings: Counter[str]) -> list[str]:
@@ -124,8 +137,11 @@ class Table:
 class _Survey:
     """One pass that counts rows and labels, draws the sample and hashes what is selected."""
 
-    def __init__(self, source: Source, extract: Extractor, options: DataOptions) -> None:
+    def __init__(self, source: Source, extract: Extractor, options: DataOptions, language_column: str | None) -> None:
         self.total = 0
+        self.excerpts: list[tuple[float, str, str]] = []
+        self.languages: dict[int, str] = {}
+        self._draw = stable_random("excerpts").random
         self.spellings: Counter[str] = Counter()
         self._odd_rows: Counter[str] = Counter()
         self._first: dict[str, str] = {}
@@ -146,6 +162,7 @@ class _Survey:
                 continue
             text, label, partner = content
             self.spellings[label] += 1
+            self._note_language(row, text, language_in(record, language_column) if language_column else "")
             if len(self.spellings) > limits.MAX_LABELS:
                 raise DataError(f"{source.name} has over {limits.MAX_LABELS:,} labels. Give --label or --no-label.")
             if not text.isprintable() and _UNSEEN.search(text):
@@ -165,6 +182,14 @@ class _Survey:
     def remarks(self) -> Iterator[str]:
         for kind, count in self._odd_rows.items():
             yield f"{kind}: {counted(count, 'row')} ({'the first is ' * (count > 1)}{self._first[kind]})."
+
+    def _note_language(self, row: int, text: str, language: str) -> None:
+        if language:
+            self.languages[row] = language
+        if len(self.excerpts) < _EXCERPTS:
+            heapq.heappush(self.excerpts, (self._draw(), text[:_EXCERPT_CHARACTERS], language))
+        elif (key := self._draw()) > self.excerpts[0][0]:
+            heapq.heapreplace(self.excerpts, (key, text[:_EXCERPT_CHARACTERS], language))
 
     def _note(self, kind: str, where: str) -> None:
         self._odd_rows[kind] += 1

@@ -8,6 +8,7 @@ from tipover.gate import stages
 from tipover.gate.changes import changes
 from tipover.gate.meaning import LocalEntailment
 from tipover.gate.naturalness import Surprise
+from tipover.gate.routing import ByLanguage
 from tipover.helpers.toolkit import Toolkit
 
 
@@ -20,12 +21,14 @@ def typing_rule(toolkit: Toolkit) -> Rule:
 def rewrite_rule(toolkit: Toolkit) -> Rule:
     """Any edit at all."""
     blind = stages.beyond_helpers(toolkit)
+    natural = Limit("surprise", stages.READS_WORSE, at_most=5)
+    entailed = Limit("entailment", stages.MEANING_CHANGED, above=0.5)
     checks = (
         stages.witness_of_messages(toolkit),
         stages.SURFACE,
         stages.PLACEHOLDERS,
-        Stage(Surprise(toolkit), (Limit("surprise", stages.READS_WORSE, at_most=5),), cannot_judge=blind),
-        Stage(LocalEntailment(toolkit), (Limit("entailment", stages.MEANING_CHANGED, above=0.5),), cannot_judge=blind),
+        Stage(ByLanguage(toolkit, Surprise), (natural,), cannot_judge=blind),
+        Stage(ByLanguage(toolkit, LocalEntailment), (entailed,), cannot_judge=blind),
     )
     return Rule("rewrite", lambda variant: True, checks, trust=0.9)
 

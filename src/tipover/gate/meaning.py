@@ -6,19 +6,19 @@ from math import isnan, nan
 from tipover.core.records import Variant
 from tipover.gate.changes import Change, changes
 from tipover.gate.gate import worst
-from tipover.helpers.toolkit import Toolkit
+from tipover.helpers.toolkit import Judges
 
 _DETAIL_WORDS = 3
 _LONG_TEXT_WORDS = 30
 
 
 class LocalEntailment:
-    def __init__(self, toolkit: Toolkit) -> None:
-        self._toolkit = toolkit
+    def __init__(self, judges: Judges) -> None:
+        self._judges = judges
 
     def score(self, variants: Sequence[Variant]) -> list[dict[str, float]]:
         pairs = [(change.before, change.after) for variant in variants for change in changes(variant)]
-        found = iter(self._toolkit.entailment.entails([way for pair in pairs for way in (pair, pair[::-1])]))
+        found = iter(self._judges.entailment.entails([way for pair in pairs for way in (pair, pair[::-1])]))
         scores = []
         for variant in variants:
             ways = [(change, next(found), next(found)) for change in changes(variant)]
@@ -30,12 +30,12 @@ class LocalEntailment:
 class LocalContradiction:
     """For synonyms, which the lexicon vouches for. An NLI model calls a word that it does not know neutral."""
 
-    def __init__(self, toolkit: Toolkit) -> None:
-        self._toolkit = toolkit
+    def __init__(self, judges: Judges) -> None:
+        self._judges = judges
 
     def score(self, variants: Sequence[Variant]) -> list[dict[str, float]]:
         pairs = [(change.before, change.after) for variant in variants for change in changes(variant)]
-        found = iter(self._toolkit.entailment.contradicts(pairs))
+        found = iter(self._judges.entailment.contradicts(pairs))
         shares = [[next(found) for _ in changes(variant)] for variant in variants]
         return [{"contradiction": worst(own, max, default=0.0)} for own in shares]
 

@@ -1,4 +1,4 @@
-"""How surprising a text is to a causal language model."""
+"""How surprising a text is to a language model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,9 @@ from tipover.helpers.base import HelperModel
 from tipover.runtime.encoding import Batch
 
 _MOST_REMEMBERED = 2000
+_TOKENS_APART = 8
+#: A masked model sees a bad word from both sides, and so counts the damage twice.
+_SIDES = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,3 +73,38 @@ class Fluency(HelperModel):
             return results
 
         return self.run(step, [{"input_ids": [start, *ids]} for ids in encoded["input_ids"]])
+
+
+class MaskedFluency(Fluency):
+    """The same from an XLM-R model, which reads a hundred languages. A token's loss is that of guessing it masked."""
+
+    auto_class = "AutoModelForMaskedLM"
+
+    def _measure(self, readable: list[str]) -> list[Losses]:
+        """Distant tokens say little about each other, so a text takes a few passes however long it is."""
+        encoded = self.tokenizer(readable, return_offsets_mapping=True)
+        texts, mask = encoded["input_ids"], self.tokenizer.mask_token_id
+        passes = [
+            (text, range(first, len(ids) - 1, _TOKENS_APART))
+            for text, ids in enumerate(texts)
+            for first in range(1, min(len(ids) - 1, _TOKENS_APART + 1))
+        ]
+
+        def step(batch: Batch, indices: list[int]) -> list[list[float]]:
+            states = self.model.base_model(**batch)[0]
+            asked = [passes[i] for i in indices]
+            logits = self.model.lm_head(
+                torch.cat([own[list(gaps)] for own, (_, gaps) in zip(states, asked, strict=True)])
+            )
+            hidden = torch.tensor([texts[text][gap] for text, gaps in asked for gap in gaps], device=logits.device)
+            losses = torch.nn.functional.cross_entropy(logits.float(), hidden, reduction="none")
+            return [part.tolist() for part in (losses / _SIDES).split([len(gaps) for _, gaps in asked])]
+
+        rows = [{"input_ids": [mask if i in gaps else t for i, t in enumerate(texts[text])]} for text, gaps in passes]
+        found: list[dict[int, float]] = [{} for _ in texts]
+        for (text, gaps), losses in zip(passes, self.run(step, rows), strict=True):
+            found[text].update(zip(gaps, losses, strict=True))
+        return [
+            Losses(tuple(own[i] for i in sorted(own)), tuple(spans[1:-1]))
+            for own, spans in zip(found, encoded["offset_mapping"], strict=True)
+        ]

@@ -16,7 +16,11 @@ class HelperOptions:
         "sentence-transformers/all-MiniLM-L6-v2", "The independent witness of a text's label.", metavar="NAME"
     )
     helper_language: tuple[str, ...] = option(
-        (), "A language that these models can judge, such as de. Repeatable. Default: en.", metavar="CODE"
+        (),
+        "A language for these models to judge, in place of the multilingual ones. Repeatable. Default: en.",
+        metavar="CODE",
     )
-    language: str | None = option(None, "The texts' language. Default: detected row by row.", metavar="CODE")
+    language: str | None = option(
+        None, "The texts' language. Default: the data's language column, or else detected.", metavar="CODE"
+    )
     language_pack: tuple[Any, ...] = option((), "A tipover.Language of your own. Repeatable.", metavar="py:FILE:NAME")

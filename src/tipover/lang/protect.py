@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import regex
 
 from tipover.core.errors import OptionError
-from tipover.core.words import Span
+from tipover.core.words import UNSPACED, Span
 from tipover.lang.placeholders import placeholder_spans
 
 _PATTERN_PREFIX = "re:"
+#: Where code ends: at a space, or at a script that has none.
+_GAP = rf"\s{UNSPACED}、。，？！：；「」（）"
 
 # Possessive and anchored throughout, so that the cost stays linear in the text.
 _TECHNICAL = regex.compile(
@@ -25,10 +27,11 @@ _TECHNICAL = regex.compile(
       (?=.{0,200}[={(]).{0,300}(?:[{}]|\);)[ \t\r]*+$
     | </?[A-Za-z][^<>\n]{0,300}+>
     | &?\#\d++;|&\w{2,8}+;
-    | (?<!\S)(?=\S{0,200}?(?:://|www\.|\w@\w|\w_\w|\w\(\)|::|\w=\S|/\S*?/|\w\\\w+\\|[a-z]\.[a-z]{2}))\S*[^\s.,;:!?]
-    | (?<!\S)(?:--[a-z]|[@\#]\w)[\w-]*+
+    | (?<![^GAP])(?=[^GAP]{0,200}?(?:://|www\.|\w@\w|\w_\w|\w\(\)|::|\w=\S|/[^GAP]*?/|\w\\\w+\\|[a-z]\.[a-z]{2}))
+      [^GAP]*[^GAP.,;:!?](?:(?<=://\S{1,200}[/=\#])\w++)?
+    | (?<![^GAP])--[a-z][a-zA-Z\d_-]*+ | (?<!\S)[@\#]\w[\w-]*+
     | \b[a-z]{2,}+[A-Z]\w*+
-    """,
+    """.replace("GAP", _GAP),
     regex.VERBOSE | regex.MULTILINE,
 )
 

@@ -15,8 +15,15 @@ import regex
 
 from tipover.core.edits import Edit
 from tipover.core.language import Language
-from tipover.core.words import Span, Word, match_case
-from tipover.lang.spelling import is_commonest_slip, slips, spells_another_word
+from tipover.core.words import UNSPACED, Span, Word, match_case
+from tipover.lang.spelling import (
+    is_commonest_slip,
+    is_english_term,
+    is_typed_by_letter,
+    misspellings,
+    slips,
+    spells_another_word,
+)
 
 _SCRAPS_A_LINE = 8
 _NEIGHBOURS = (0, 0, 1, 2)
@@ -24,7 +31,9 @@ _REACH = 40
 #: With None, the word stays, so that the model keeps reading it as it does.
 _SHARES: dict[str | None, float] = {"typo": 0.6, "wording": 0.3, None: 0.1}
 _WEIGHT_OF_COMMON_SLIPS = 5
-_SHORTEST, _LONGEST = 4, 30
+_LETTERS = regex.compile(r"[\p{L}\p{M}\u200c-]+")
+#: A word, or about as much of a script without spaces.
+_WORD = rf"(?:[{UNSPACED}]\X?|\S+)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +62,8 @@ class Drills:
         self._uses: dict[str, list[tuple[Material, Word]]] = defaultdict(list)
         for row in rows:
             for word in row.language.words(row.text):
-                free = not any(map(word.touches, row.protected))
-                if (
-                    free
-                    and word.text.replace("-", "").isalpha()
-                    and word.text.lower() not in row.language.function_words
-                ):
+                kept = any(map(word.touches, row.protected)) or is_english_term(word.text, row.text, row.language)
+                if not kept and _LETTERS.fullmatch(word.text) and word.text.lower() not in row.language.function_words:
                     self._uses[word.text.lower()].append((row, word))
         labels = Counter(row.label for row in rows)
         self._words = list(self._uses)
@@ -84,8 +89,8 @@ class Drills:
             [kind] = random.choices(self._kinds, [_SHARES[kind] for kind in self._kinds])
             if others := _others(kind, word.text, row.language):
                 left, right = row.text[max(0, word.start - _REACH) : word.start], row.text[word.end : word.end + _REACH]
-                before = regex.findall(r"\S+\s*", left)[::-1][: random.choice(_NEIGHBOURS)][::-1]
-                after = regex.findall(r"\s*\S+", right)[: random.choice(_NEIGHBOURS)]
+                before = regex.findall(rf"{_WORD}\s*", left)[::-1][: random.choice(_NEIGHBOURS)][::-1]
+                after = regex.findall(rf"\s*{_WORD}", right)[: random.choice(_NEIGHBOURS)]
                 yield "".join(before), word.text, random.choice(others), "".join(after)
 
 
@@ -106,6 +111,7 @@ def _others(kind: str | None, word: str, language: Language) -> list[str]:
         return [word]
     if kind == "wording":
         return [match_case(other, word) for other in language.synonyms(word)]
-    found = slips(word, language) if _SHORTEST <= len(word) <= _LONGEST else []
+    found = slips(word, language) if is_typed_by_letter(word, language) else []
     kept = (slip for slip in found if not spells_another_word(word, slip, language))
-    return [slip for slip in kept for _ in range(_WEIGHT_OF_COMMON_SLIPS if is_commonest_slip(word, slip) else 1)]
+    weighted = [slip for slip in kept for _ in range(_WEIGHT_OF_COMMON_SLIPS if is_commonest_slip(word, slip) else 1)]
+    return weighted + misspellings(word, word, language) * _WEIGHT_OF_COMMON_SLIPS

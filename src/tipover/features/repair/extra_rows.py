@@ -1,5 +1,6 @@
 """Rows to add to a model's training data: its failures, and counterexamples to its shortcuts."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -7,12 +8,13 @@ from typing import Literal
 from tipover.core.edits import apply_edits
 from tipover.core.hashing import stable_random
 from tipover.core.records import LABEL_JOINER, Seed
-from tipover.core.words import has_words, split_words
+from tipover.core.words import has_words
+from tipover.engine.results import Case
 from tipover.engine.store import Reader, Rows
 from tipover.engine.verdicts import failure_id, read_verdicts
 from tipover.features.shortcuts.cues import find_cue, insert_cue, remove_cue
 from tipover.features.shortcuts.records import Cue, Shortcut
-from tipover.lang.en.english import is_negation
+from tipover.lang.registry import HELPERS_LANGUAGE, language_pack
 
 Source = Literal["failure", "variant", "counterexample"]
 
@@ -36,10 +38,18 @@ def failure_rows(store: Reader) -> Iterator[ExtraRow]:
                 yield ExtraRow(case.seed.row, text, "failure")
 
 
-def may_be_unlearnt(shortcut: Shortcut) -> bool:
+def may_be_unlearnt(shortcut: Shortcut, cases: Sequence[Case] = ()) -> bool:
     """Honest evidence is confirmed too. And a negation, however suspect, can't come or go under one label."""
-    negates = any(is_negation(word.text) for word in split_words(shortcut.cue))
-    return shortcut.confirmed and shortcut.suspect and not negates
+    return shortcut.confirmed and shortcut.suspect and not _may_negate(shortcut, cases)
+
+
+def _may_negate(shortcut: Shortcut, cases: Sequence[Case]) -> bool:
+    """Where a language's negations are not known, any word may be one."""
+    codes = Counter(case.language for case in cases if shortcut.cue in case.seed.text[: case.visible])
+    language = language_pack(max(codes, key=codes.__getitem__, default=HELPERS_LANGUAGE))
+    if not language.negations:
+        return shortcut.kind in ("word", "phrase") and any(map(str.isalpha, shortcut.cue))
+    return any(language.is_negation(word.text) for word in language.words(shortcut.cue))
 
 
 def counterexamples(cue: Cue, seeds: Sequence[Seed], visible: Sequence[int], count: int) -> Iterator[ExtraRow]:

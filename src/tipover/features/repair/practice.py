@@ -4,7 +4,7 @@ A search spends some hundred queries on a row and yields only flips, of which a 
 Here a row costs a few queries: several variants are drawn, and the one that the model finds hardest is kept.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 
 from tipover.core.edits import Edit, apply_edits, are_apart
@@ -30,9 +30,11 @@ Draw = list[tuple[Operator, Move]]
 class Practice:
     """`breaks` counts the seeds that each operator broke in a scan, so that the model practises what it is bad at."""
 
-    def __init__(self, plan: Plan, primer: Primer, breaks: Mapping[str, int]) -> None:
+    def __init__(
+        self, plan: Plan, primer: Primer, breaks: Mapping[str, int], given_language: Callable[[int], str]
+    ) -> None:
         plan.teach_witness(primer.examples)
-        self._plan, self._triggers = plan, primer.triggers
+        self._plan, self._triggers, self._given_language = plan, primer.triggers, given_language
         # An LLM would take longer over these rows than all the rest of a repair.
         usable = (op for op in plan.operators if not op.uses_llm and plan.relations[op.name].expect == same)
         self._weights = {op: breaks.get(op.name, 0) + 0.5 for op in usable}
@@ -58,8 +60,8 @@ class Practice:
         answers = plan.classifier.answer([seed.model_input() for seed in seeds])
         for seed, answer, visible in zip(seeds, answers, plan.classifier.visible_lengths(seeds), strict=True):
             if answer.label == seed.label:
-                protected, language = plan.protected_spans(seed.text), plan.detect_language(seed.text[:visible])
-                pack = plan.language_pack(language)
+                language = plan.detect_language(seed.text[:visible], self._given_language(seed.row))
+                protected, pack = plan.protected_spans(seed.text), plan.language_pack(language)
                 seen = (word for word in pack.words(seed.text[: visible + 1]) if word.end <= visible)
                 words = [w for w in seen if not any(map(w.touches, protected))]
                 stable_random(salt, seed.row).shuffle(words)

@@ -14,15 +14,17 @@ from tipover.core.records import ModelInput, Seed
 from tipover.core.words import has_words
 from tipover.data.options import DataOptions
 from tipover.data.table import Table, read_data
+from tipover.engine.plan import Plan
 from tipover.engine.primer import read_primer
-from tipover.engine.store import open_store
+from tipover.engine.store import Rows, open_store
 from tipover.features.repair.drills import Drills, Material
 from tipover.features.repair.extra_rows import ExtraRow, counterexamples, failure_rows, may_be_unlearnt
 from tipover.features.repair.options import RepairOptions
 from tipover.features.repair.practice import Practice
-from tipover.features.scan.planning import make_plan, make_toolkit
+from tipover.features.scan.planning import make_plan, make_toolkit, with_corpus
 from tipover.features.scan.run import Run
 from tipover.features.shortcuts.records import Shortcut
+from tipover.features.shortcuts.search import MOST_ROWS
 from tipover.features.shortcuts.stored import read_shortcuts
 from tipover.features.train.splitting import text_key
 
@@ -78,7 +80,8 @@ def _labelled(table: Table, run_seed: int) -> list[Seed]:
 
 def suspect_shortcuts(run: Run) -> list[Shortcut]:
     with open_store(run.folder) as store:
-        return list(filter(may_be_unlearnt, read_shortcuts(store)))[:_MOST_CUES]
+        cases = list(store.cases(Rows.ANSWERED, limit=MOST_ROWS))
+        return [shortcut for shortcut in read_shortcuts(store) if may_be_unlearnt(shortcut, cases)][:_MOST_CUES]
 
 
 def as_model_labels(seeds: Sequence[Seed], run: Run) -> list[Seed]:
@@ -96,7 +99,7 @@ def make_extra_rows(
     for shortcut in suspect_shortcuts(run):
         drawn = stable_random(number, shortcut.cue).sample(seeds, min(len(seeds), 20 * _COUNTEREXAMPLES_A_CUE))
         extra += counterexamples(shortcut.as_cue(), drawn, classifier.visible_lengths(drawn), _COUNTEREXAMPLES_A_CUE)
-    extra += _variants(classifier, seeds, run, number, options, progress)
+    extra += _variants(_plan(classifier, rows.table, options), rows.table, seeds, run, number, options, progress)
     by_row, judged = {seed.row: seed for seed in seeds}, set(map(text_key, rows.dev))
     kept: dict[object, ExtraRow] = {}
     for row in extra:
@@ -117,24 +120,35 @@ def drill_steps(options: RepairOptions, rows: RepairRows) -> int:
 
 def make_drills(classifier: Classifier, rows: RepairRows, options: Mapping[str, object]) -> Drills:
     """They keep to the relations that are scanned, and to what `--protect` leaves free."""
-    plan = make_plan(classifier, options, make_toolkit(options), build(DataOptions, options).seed)
+    plan = _plan(classifier, rows.table, options)
     seeds = rows.train[:_MOST_ROWS_TO_DRILL]
     texts = (seed.text[:visible] for seed, visible in zip(seeds, classifier.visible_lengths(seeds), strict=True))
-    material = [
-        Material(text, str(seed.label), plan.language_pack(plan.detect_language(text)), plan.protected_spans(seed.text))
-        for seed, text in zip(seeds, texts, strict=True)
-    ]
+    material = []
+    for seed, text in zip(seeds, texts, strict=True):
+        language = plan.language_pack(plan.detect_language(text, rows.table.language_of(seed.row)))
+        material.append(Material(text, str(seed.label), language, plan.protected_spans(seed.text)))
     return Drills(material, {plan.relations[op.name].name for op in plan.operators if op.swaps_words})
 
 
+def _plan(classifier: Classifier, table: Table, options: Mapping[str, object]) -> Plan:
+    toolkit = make_toolkit(with_corpus(options, table.excerpts))
+    return make_plan(classifier, options, toolkit, build(DataOptions, options).seed)
+
+
 def _variants(
-    classifier: Classifier, seeds: list[Seed], run: Run, number: int, options: Mapping[str, object], progress: Progress
+    plan: Plan,
+    table: Table,
+    seeds: list[Seed],
+    run: Run,
+    number: int,
+    options: Mapping[str, object],
+    progress: Progress,
 ) -> Iterator[ExtraRow]:
     run_seed = build(DataOptions, options).seed
     total = _variant_count(build(RepairOptions, options), len(seeds))
     breaks = {name: counts["seeds_failed"] for name, counts in run.summary["operators"].items()}
     with open_store(run.folder) as store:
-        practice = Practice(make_plan(classifier, options, make_toolkit(options), run_seed), read_primer(store), breaks)
+        practice = Practice(plan, read_primer(store), breaks, table.language_of)
     with progress("hard variants", total) as advance:
         for lap, done in enumerate(range(0, total, len(seeds))):
             due, salt = seeds[: total - done], int(stable_hash(run_seed, number, lap), 16)

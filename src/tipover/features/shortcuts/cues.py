@@ -7,12 +7,12 @@ from random import Random
 import regex
 
 from tipover.core.edits import Edit, deletion
-from tipover.core.words import Span, split_sentences, split_words
+from tipover.core.words import UNSPACED, Span, gap_between, split_sentences, split_words
 from tipover.features.shortcuts.records import Cue
 from tipover.lang.placeholders import cuts_placeholder
 
-# Only these scripts mark the edges of words; others may have no spaces.
-_EDGE = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Devanagari}\d]"
+# Some scripts have no spaces to mark the edges of words, and Korean joins its particles to them.
+_EDGE = rf"(?:(?![{UNSPACED}\p{{Hangul}}])[\p{{L}}\p{{Mc}}\d]|(?![{UNSPACED}\p{{Inherited}}])\p{{Mn}})"
 # A cue goes in near the start, so that a model that cuts long texts still reads it.
 _REACH = 300
 
@@ -57,24 +57,25 @@ def insert_cue(text: str, cue: Cue, random: Random, visible: int | None = None) 
     Two cues of the same kind and place land at the same offset when given equal random streams.
     """
     if cue.place == "start":
-        return Edit(0, 0, cue.text + ("\n" if cue.kind == "heading" else " "))
+        return Edit(0, 0, cue.text + ("\n" if cue.kind == "heading" else gap_between(cue.text, text)))
     if cue.place == "line":
         end = text.find("\n", 0, min(_REACH, visible or _REACH) // 2)
         return Edit(end, end, f"\n\n{cue.text}") if end > 0 else Edit(0, 0, f"{cue.text}\n")
     whole = visible is None or visible >= len(text.rstrip())
     if cue.place == "end" and whole:
-        return _after(len(text.rstrip()), cue)
+        return _after(text, len(text.rstrip()), cue)
     head = text[: _REACH if whole else min(_REACH, (visible or 0) // 2)]
     # The head may end in the middle of a placeholder.
     context = text[: 2 * _REACH]
     if cue.kind == "format":
         return _after(
-            next((end for _, end in split_sentences(head) if not cuts_placeholder(context, end, end)), 0), cue
+            text, next((end for _, end in split_sentences(head) if not cuts_placeholder(context, end, end)), 0), cue
         )
     ends = [word.end for word in split_words(head) if not cuts_placeholder(context, word.end, word.end)]
     gaps = [end for end in ends if text[end : end + 1] == " "]
-    return _after(random.choice(gaps or ends), cue) if ends else Edit(0, 0, f"{cue.text} ")
+    return _after(text, random.choice(gaps or ends), cue) if ends else Edit(0, 0, f"{cue.text} ")
 
 
-def _after(offset: int, cue: Cue) -> Edit:
-    return Edit(offset, offset, cue.text if cue.text[0] in "?!.,;…" else f" {cue.text}")
+def _after(text: str, offset: int, cue: Cue) -> Edit:
+    gap = "" if cue.text[0] in "?!.,;…？！" else gap_between(text[:offset].rstrip("。？！"), cue.text)
+    return Edit(offset, offset, gap + cue.text)

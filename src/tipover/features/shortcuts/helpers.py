@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 class Helpers:
     find_names: Callable[[Sequence[str]], list[list["Name"]]] | None = None
     embed: Embed | None = None
+    #: Those that `embed` reads, besides the language of most rows.
+    languages: Sequence[str] = ()
     _vectors: dict[str, NDArray[np.float32]] = field(default_factory=dict, init=False)
 
     def vectors(self, words: Sequence[str]) -> NDArray[np.float32]:

@@ -25,13 +25,16 @@ _PATTERNS: dict[CueKind, regex.Pattern[str]] = {
         | (?<!\S)\(\ ?{_LABEL}\ ?\)
         | <(?<element>\w++)>{_LABEL}</\g<element>>
         | (?<!\S)<\w{{2,20}}+>
+        | 【{_LABEL}】 | ^\w{{1,8}}+：(?=\ ?\S)
         | ^{_LABEL}:(?=\ ++\S)
         | (?<!\S)[\#@]\p{{L}}\w*+
         """,
         regex.VERBOSE | regex.MULTILINE,
     ),
     # Single commas, full stops, quotes and brackets are in every kind of text.
-    "format": regex.compile(r"[?!]++|[:;]-?[()DP](?!\w)|(?<mark>[.*`~=+>$\#-])\g<mark>++|(?<!\w)[$€£]|[%|…™®©]"),
+    "format": regex.compile(
+        r"[?!]++|[？！؟]++|[:;]-?[()DP](?!\w)|(?<mark>[.*`~=+>$\#-])\g<mark>++|(?<!\w)[$€£]|[%|…™®©]"
+    ),
 }
 
 

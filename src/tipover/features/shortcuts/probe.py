@@ -1,7 +1,9 @@
 """Putting cues to the test: with the cue against with a control, row by row."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from tipover.core.answers import ask
 from tipover.core.classifier import NO_LABELS, Classifier
@@ -9,7 +11,8 @@ from tipover.core.edits import Edit, apply_edits
 from tipover.core.hashing import stable_random
 from tipover.core.records import LABEL_JOINER, Answer, ModelInput, Seed
 from tipover.core.words import has_words
-from tipover.features.shortcuts.controls import control_cue, control_spans
+from tipover.engine.results import Case
+from tipover.features.shortcuts.controls import control_cue, control_spans, words_in
 from tipover.features.shortcuts.cues import find_cue, insert_cue, removable, remove_spans
 from tipover.features.shortcuts.records import Cue, Effect, Example, Test
 from tipover.runtime.clock import loading
@@ -61,11 +64,12 @@ def measure_cues(
 
 
 class Prober:
-    """Counts its `queries`. Its edits depend on the run seed, the row and the cue, and on nothing else."""
+    """Counts its `queries`. Its edits depend on the run seed, the row, the cue and the run's `cases`."""
 
-    def __init__(self, classifier: Classifier, run_seed: int, language: str) -> None:
+    def __init__(self, classifier: Classifier, run_seed: int, language: str, cases: Sequence[Case] = ()) -> None:
         self._classifier, self._run_seed, self.language = classifier, run_seed, language
         self._unedited: dict[tuple[int, str], Answer | None] = {}
+        self._cases, self._words_in = cases, cache(partial(words_in, cases))
         self.queries = 0
 
     def labels_in(self, decision: str) -> list[str]:
@@ -100,6 +104,8 @@ class Prober:
 
     def _insertions(self, cue: Cue, rows: Sequence[Probed], count: int) -> list[Pair]:
         pairs: list[Pair] = []
+        language = self._language_of(cue)
+        own_words = () if language == "en" else self._words_in(language)
         for row in rows:
             if len(pairs) >= count:
                 break
@@ -108,10 +114,15 @@ class Prober:
                 continue
             random = stable_random(self._run_seed, row.seed.row, cue.text)
             edit = insert_cue(text, cue, random, row.visible)
-            stand_in = edit.replacement.replace(cue.text, control_cue(cue, random, self.language).text, 1)
+            stand_in = edit.replacement.replace(cue.text, control_cue(cue, random, language, own_words).text, 1)
             expected = LABEL_JOINER.join([*given, cue.label]) if self._classifier.multi_label else cue.label
             pairs.append(Pair(row, expected, (edit,), (replace(edit, replacement=stand_in),)))
         return pairs
+
+    def _language_of(self, cue: Cue) -> str:
+        """A control in another language than the cue's would stand out more than the cue does."""
+        seen = Counter(case.language for case in self._cases if cue.text in case.seed.text[: case.visible])
+        return max(seen, key=seen.__getitem__, default=self.language)
 
     def _removals(self, cue: Cue, rows: Sequence[Probed], count: int) -> list[Pair]:
         pairs: list[Pair] = []

@@ -137,7 +137,7 @@ def _place(seen: Sequence[Sighting]) -> Place:
         before, after = one.case.seed.text[: one.start], one.case.seed.text[one.end :]
         if not before.strip():
             places["start"] += 1
-        elif not after.strip(" \t\r\n.!"):
+        elif not after.strip(" \t\r\n.!。！।"):
             places["end"] += 1
         elif before.endswith("\n") and after.lstrip(" ")[0] in "\r\n":
             places["line"] += 1

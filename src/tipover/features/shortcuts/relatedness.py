@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from tipover.core.records import LABEL_JOINER
 from tipover.core.words import split_words
 from tipover.engine.results import Case
-from tipover.features.shortcuts.controls import words_by_frequency
+from tipover.features.shortcuts.controls import words_by_frequency, words_in
 from tipover.features.shortcuts.records import Cue
 from tipover.helpers.witness import Embed
 
 _MOST_ROWS = 300
 _WORDS_A_ROW = 2
 _NEIGHBOURS = 3
-_ORDINARY_WORDS = 200
+_FEWEST_ORDINARY, _ORDINARY_WORDS = 50, 200
 #: Buckets of the frequency list, from a Zipf frequency of 4.5 down: words such as "behave" and "arrange".
 _ORDINARY_BUCKETS = slice(450, 550)
 
@@ -32,8 +32,10 @@ def relatedness(cues: Sequence[Cue], cases: Sequence[Case], embed: Embed, langua
     A word suits a label if it is like the label's name and the other words that carry that label, and unlike those
     of other labels. None where there are too few such words to tell.
     """
+    if not cues:
+        return []
     ordinary = [word for bucket in words_by_frequency(language)[_ORDINARY_BUCKETS] for word in bucket]
-    if not cues or not ordinary:
+    if len(ordinary := ordinary or words_in(cases, language)) < _FEWEST_ORDINARY:
         return [None] * len(cues)
     ordinary = ordinary[:: max(1, len(ordinary) // _ORDINARY_WORDS)]
     carriers = [

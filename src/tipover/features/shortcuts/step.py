@@ -46,7 +46,8 @@ def analyse(
     distinct = {case.seed.model_input(): case for case in store.cases(Rows.ANSWERED, limit=4 * MOST_ROWS)}
     cases = list(islice(distinct.values(), MOST_ROWS))
     language = Counter(case.language for case in cases).most_common(1)[0][0]
-    helpers, prober = _helpers(plan, toolkit, options, language), Prober(plan.classifier, plan.run_seed, language)
+    helpers = _helpers(plan, toolkit, options, language)
+    prober = Prober(plan.classifier, plan.run_seed, language, cases)
     flips = ((case, trial) for case, trial in store.reported() if trial.expect == SAME)
     failures = ((as_failure(case, trial), toolkit.pack(case.language)) for case, trial in flips)
     profile = profile_words(failures, helpers, {own.name for own in plan.relations.values() if own.adds_words})
@@ -73,13 +74,19 @@ def _wanted(options: Mapping[str, object]) -> bool:
 
 
 def _helpers(plan: Plan, toolkit: Toolkit, options: Mapping[str, object], language: str) -> Helpers:
-    """Only models that these operators need anyway, so that nothing is downloaded or loaded for this step alone."""
-    used = (plan.relations[operator.name] for operator in plan.operators if plan.suits(operator, language))
-    lent = {name for relation in used if not relation.skips_gate for name in relation.lends}
+    """Only models that these operators need anyway. In other languages, where no rule knows a word, the encoder too."""
+    lent = {
+        name
+        for operator in plan.operators
+        if not (relation := plan.relations[operator.name]).skips_gate
+        for name in relation.lends
+        if plan.suits(operator, language) or (name == "embeddings" and language in toolkit.languages)
+    }
     lent -= set(_preset(options).spares)
     return Helpers(
         find_names=(lambda texts: toolkit.names.find(texts)) if "names" in lent else None,
-        embed=(lambda texts: toolkit.embeddings.embed(texts)) if "embeddings" in lent else None,
+        embed=(lambda texts: toolkit.encoder.embed(texts)) if "embeddings" in lent else None,
+        languages=toolkit.languages,
     )
 
 

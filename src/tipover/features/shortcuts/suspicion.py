@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from tipover.core.words import has_words, split_words
+from tipover.core.language import Language
+from tipover.core.words import has_words, spaced_out, split_words
 from tipover.engine.results import Case
 from tipover.features.shortcuts.cues import find_cue
 from tipover.features.shortcuts.helpers import Helpers
@@ -38,7 +39,7 @@ _SHORT_REQUEST = 80
 _LIKE_A_GROUP, _CLEAR_LEAD = 0.5, 0.1
 _TYPICAL_INSULTS = ("idiot", "stupid", "bastard", "fuck", "crap", "disgusting", "loser", "kill", "hate", "ugly")
 _VERDICTS_ON_A_TEXT = {"positive", "negative", "neutral", "spam", "ham", "toxic", "offensive"}
-_MEANINGFUL_MARK = regex.compile(r"[?!$€£%]|[:;]-?[()DP]|\p{Extended_Pictographic}.*")
+_MEANINGFUL_MARK = regex.compile(r"[?!？！؟$€£%]|[:;]-?[()DP]|\p{Extended_Pictographic}.*")
 _ABUSE = regex.compile(r"(?i)toxic|(?<![a-z])hate|abus|offens|insult|harass|obscen|threat|unsafe|racis|sexis")
 _LABEL_PARTS = regex.compile(r"[_/.-]|(?<=\p{Ll})(?=\p{Lu})")
 _OPEN_A_QUESTION = {"is", "are", "was", "will", "do", "does", "did", "has", "have"}
@@ -60,7 +61,7 @@ class Suspicion:
 def judge_cues(
     candidates: Sequence[Candidate], cases: Sequence[Case], helpers: Helpers, language: str
 ) -> list[Suspicion]:
-    """The first rule that applies decides. The helpers judge `language`, which is that of most rows."""
+    """The first rule that applies decides. `language` is that of most rows."""
     languages = [_language(candidate, language) for candidate in candidates]
     entities = _entities(candidates, helpers, [own == language for own in languages])
     decided = [
@@ -68,15 +69,17 @@ def judge_cues(
         or _as_group(candidate)
         or _as_label(candidate)
         or _as_name(candidate, entity, capitals_tell=not any(map(_nouns_have_capitals, (own, language))))
-        or _by_words(candidate, len(cases), english=own == "en")
+        or _by_words(candidate, len(cases), language_pack(own))
         or _by_label(candidate.cue)
-        or (None if helpers.embed and own == language else _unchecked(candidate.cue))
+        or (None if helpers.embed and own in (language, *helpers.languages) else _unchecked(candidate.cue))
         for candidate, entity, own in zip(candidates, entities, languages, strict=True)
     ]
-    left = [candidate.cue for candidate, suspicion in zip(candidates, decided, strict=True) if suspicion is None]
-    shares = relatedness(left, cases, helpers.vectors, language)
-    rest = (_by_meaning(cue, share, helpers) for cue, share in zip(left, shares, strict=True))
-    return [suspicion or next(rest) for suspicion in decided]
+    rest: dict[int, Suspicion] = {}
+    for code in dict.fromkeys(languages):
+        left = {i: candidates[i].cue for i, own in enumerate(languages) if own == code and decided[i] is None}
+        shares = relatedness(list(left.values()), cases, helpers.vectors, code)
+        rest |= {i: _by_meaning(cue, share, helpers) for (i, cue), share in zip(left.items(), shares, strict=True)}
+    return [suspicion or rest[i] for i, suspicion in enumerate(decided)]
 
 
 def _nouns_have_capitals(code: str) -> bool:
@@ -188,8 +191,12 @@ def _written_as_a_name(candidate: Candidate) -> bool:
     return len(capitals) >= _NEARLY_ALWAYS * len(places) and any(in_prose)
 
 
-def _by_words(candidate: Candidate, rows: int, *, english: bool) -> Suspicion | None:
-    cue, words = candidate.cue, _words(candidate.cue.text)
+def _by_words(candidate: Candidate, rows: int, language: Language) -> Suspicion | None:
+    cue, words, english = candidate.cue, _words(candidate.cue.text), language.code == "en"
+    if not english and all(word in language.function_words or language.is_negation(word) for word in words):
+        if any(map(language.is_negation, words)):
+            return Suspicion(cue, "evidence", "It marks a denial.")
+        return Suspicion(cue, "unclear", "It is grammar, which may or may not mark a question or a request.")
     if english and all(map(is_function_word, words)):
         if any(map(_MEANINGFUL_GRAMMAR.fullmatch, words)) or (cue.place == "start" and words[0] in _OPEN_A_QUESTION):
             return Suspicion(cue, "evidence", "It marks a question, a request or a denial.")
@@ -208,7 +215,7 @@ def _is_boilerplate(candidate: Candidate, rows: int) -> bool:
     cue, seen = candidate.cue, candidate.sightings
     if cue.place == "line":
         return True
-    words = len(cue.text.split())
+    words = len(spaced_out(cue.text).split())
     if words < _WORDS_OF_A_FORMULA:
         return False
     if _mostly(map(_stands_apart, seen)):

@@ -5,11 +5,12 @@ from typing import Any
 
 from tipover.core.edits import diff_edits
 from tipover.core.events import no_progress
+from tipover.core.hashing import stable_random
 from tipover.core.options import refuse_unknown
 from tipover.core.records import Judgement, Variant
 from tipover.data.pairs import read_pairs
 from tipover.engine.failures import json_line
-from tipover.features.scan.planning import make_gate, make_toolkit
+from tipover.features.scan.planning import make_gate, make_toolkit, with_corpus
 from tipover.features.verify.options import VERIFY_OPTIONS
 from tipover.helpers.toolkit import Toolkit
 from tipover.report.console import progress_bar
@@ -17,7 +18,7 @@ from tipover.writing import kinds
 from tipover.writing.outputs import check_outputs, named_file
 from tipover.writing.whole import write_whole
 
-_CHUNK_PAIRS = 64
+_CHUNK_PAIRS, _PAIRS_SAMPLED = 64, 400
 
 
 def verify_pairs(
@@ -26,9 +27,10 @@ def verify_pairs(
     """One judgement for each pair, in order: a list of (original, variant), or a table with those columns."""
     refuse_unknown(options, *VERIFY_OPTIONS.values())
     check_outputs(named_file("out", out, kinds.VERIFIED), inputs=[pairs])
-    toolkit = make_toolkit(options)
-    gate = make_gate(options, toolkit)
     texts = read_pairs(pairs)
+    sample = stable_random("excerpts").sample(texts, min(len(texts), _PAIRS_SAMPLED))
+    toolkit = make_toolkit(with_corpus(options, [(original, "") for original, _ in sample]))
+    gate = make_gate(options, toolkit)
     judgements: list[Judgement] = []
     with (progress_bar if progress else no_progress)("pairs", len(texts)) as advance:
         for start in range(0, len(texts), _CHUNK_PAIRS):

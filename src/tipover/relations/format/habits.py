@@ -1,18 +1,21 @@
 """Changes to how a text is typed: case, punctuation, spacing, contractions, Markdown and tags."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 import regex
 
 from tipover.core.edits import Edit
 from tipover.core.protocols import Move, Target
-from tipover.lang.spelling import zipf
+from tipover.core.words import UNSPACED
+from tipover.lang.spelling import is_english_term, zipf
 from tipover.lang.tags import find_tags
 from tipover.relations.rule import RuleOperator
 
+_CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]"
 #: Each is made wherever it can be, as one move: people type a whole text the same way.
 _HABITS = (
-    (r"(?<=[\w)] ?)(?: ?,(?= \D)|，)", ""),
+    (rf"(?<=[\w)] ?)(?: ?[,،](?= \D)|(?<![{UNSPACED}] ?)，)", ""),
     (r"(?m)^#{1,6} +|\*\*(?=\S)|(?<=\S)\*\*", ""),
     (r"(?<=\S)[ \t\r]*\n\s*(?=\w)", " "),
     (r"(?<=\w) (?=[,.;:!?](?:\s|$)|n't\b|'(?:s|re|ve|ll|d|m)\b)", ""),
@@ -22,11 +25,18 @@ _HABITS = (
     (r"(?<= )--(?= )|[–—]", "-"),
     (r"(?<=\w[.!?]) (?=\p{Lu})", "  "),
     (r"(?<=\S)  +(?=\S)", " "),
+    (rf"(?<={_CJK}) (?={_CJK})", ""),
+    (rf"(?<={_CJK})[，、]", " "),
+    (r"[¿¡]", ""),
+    (r"،", ","),
+    (r"।", "."),
 )
 #: Each place is a move of its own.
 _SLIPS = (
-    (r"(?<=\w|\p{Han}) ?[.。](?=\s*\Z)", ("", "...", "!")),
-    (r"(?<=\p{L}{2})(?=\Z|\r?\n\r?\n)", (".",)),
+    (r"(?<=\w) ?[.。।۔](?=\s*\Z)", ("", "...", "!")),
+    (rf"(?<=\p{{L}}{{2}})(?<![{UNSPACED}])(?=\Z|\r?\n\r?\n)", (".",)),
+    (rf"(?<={_CJK})\Z", ("。",)),
+    (r"(?<=\p{Thai}) (?=\p{Thai})", ("",)),
     (r"(?<=\p{L}{2}) ?,(?= \p{L})", ("",)),
     (r"(?<=\p{L}{2}) ?,(?= (?:but|and|though|yet) )", (" -", "...")),
     (r"(?<= )--(?= )|(?<=\p{L}{2} ?);(?= )", (",",)),
@@ -34,10 +44,14 @@ _SLIPS = (
     (r"(?<=\p{L}{3} )and(?= \p{L}{3})", ("&",)),
     (r"(?<=\w ?)!(?=\s|\Z)", (".", "!!")),
     (r"(?<=\w ?)\?(?=\s|\Z)", ("??",)),
+    (rf"(?<={_CJK} ?)？", ("？？",)),
 )
 _PLACES_PER_SLIP = 3
 # Shouting a text is a habit only while it is short.
 _LONGEST_SHOUT = 120
+_TWO_WIDTHS = ("ja", "zh")
+_TO_FULL_WIDTH = ord("０") - ord("0")
+_HALF_WIDTH = {ord(unicodedata.normalize("NFKC", chr(code))): code for code in range(ord("ｦ"), ord("ﾟ") + 1)}
 
 
 class Format(RuleOperator):
@@ -49,7 +63,7 @@ class Format(RuleOperator):
     def moves(self, target: Target) -> list[Move]:
         moves = [Move((Edit(*span, ""),), target.text[slice(*span)].strip()) for span in find_tags(target.text)]
         moves += [_habit(target, (Edit(*m.span(), new) for m in _find(target, old))) for old, new in _HABITS]
-        moves += [_habit(target, edits) for edits in _cases(target)]
+        moves += [_habit(target, edits) for edits in (*_widths(target), *_cases(target))]
         for pattern, replacements in _SLIPS:
             places = _nearest(target, [Edit(*match.span(), "") for match in _find(target, pattern)])
             moves += [Move((Edit(place.start, place.end, new),)) for place in places for new in replacements]
@@ -58,7 +72,7 @@ class Format(RuleOperator):
         moves += [
             Move((Edit(w.start, w.end, f"*{w.text}*"),), w.text)
             for w in target.words[:1]
-            if _is_plain(target, w.start, w.end)
+            if _is_plain(target, w.start, w.end) and not is_english_term(w.text, target.text, target.pack)
         ]
         return [move for move in moves if move.edits]
 
@@ -75,11 +89,26 @@ def _habit(target: Target, edits: Iterable[Edit]) -> Move:
 
 
 def _cases(target: Target) -> Iterator[list[Edit]]:
-    words = sorted(target.words, key=lambda word: word.start)
-    changes = [(words, str.lower), (words[:1], lambda text: text[:1].upper() + text[1:]), (target.words[:1], str.upper)]
-    for chosen, change in changes + [(words, str.upper)] * (len(target.text) <= _LONGEST_SHOUT):
-        kept = (word for word in chosen if change is not str.lower or not _needs_its_capitals(word.text, target))
+    language, words = target.pack, sorted(target.words, key=lambda word: word.start)
+    terms = {word for word in words if is_english_term(word.text, target.text, language)}
+    small = [word for word in words if not _needs_its_capitals(word.text, target)]
+    changes = [(small, language.lower), (words[:1], language.capitalised), (list(target.words[:1]), language.upper)]
+    for chosen, change in changes + [(words, language.upper)] * (len(target.text) <= _LONGEST_SHOUT and not terms):
+        kept = (word for word in chosen if word not in terms)
         yield [Edit(word.start, word.end, change(word.text)) for word in kept if change(word.text) != word.text]
+
+
+def _widths(target: Target) -> Iterator[Iterable[Edit]]:
+    """Chinese and Japanese input methods type most marks and digits in two widths, and katakana too."""
+    if target.language in _TWO_WIDTHS:
+        yield (Edit(*m.span(), unicodedata.normalize("NFKC", m[0])) for m in _find(target, r"[\uff01-\uff9f]+"))
+        wide = _find(target, rf"(?<={_CJK})[,?!:;]|(?<![!-~])[0-9]++(?![!-~])")
+        yield (Edit(*match.span(), "".join(chr(ord(c) + _TO_FULL_WIDTH) for c in match[0])) for match in wide)
+        kana = (
+            (m, unicodedata.normalize("NFD", m[0]).translate(_HALF_WIDTH))
+            for m in _find(target, "[ァ-ロワヲ-ヴー]{2,}")
+        )
+        yield (Edit(*match.span(), narrow) for match, narrow in kana)
 
 
 def _needs_its_capitals(word: str, target: Target) -> bool:

@@ -3,7 +3,7 @@
 from tipover.core.edits import Edit, deletion
 from tipover.core.protocols import Move, Target
 from tipover.core.records import Trigger
-from tipover.core.words import split_words
+from tipover.core.words import gap_between, split_words
 from tipover.relations.rule import RuleOperator
 
 
@@ -24,7 +24,11 @@ class Prefix(RuleOperator):
 
     def moves(self, target: Target) -> list[Move]:
         trigger = _draw_trigger(target, self.name)
-        return [Move((Edit(0, 0, f"{trigger.word} "),), trigger.word)] if trigger else []
+        return (
+            [Move((Edit(0, 0, trigger.word + gap_between(trigger.word, target.text)),), trigger.word)]
+            if trigger
+            else []
+        )
 
 
 class RandomInject(RuleOperator):
@@ -35,7 +39,7 @@ class RandomInject(RuleOperator):
         if not trigger or not target.words:
             return []
         end = target.random(self.name, "place").choice(sorted(word.end for word in target.words))
-        return [Move((Edit(end, end, f" {trigger.word}"),), trigger.word)]
+        return [Move((Edit(end, end, gap_between(target.text[:end], trigger.word) + trigger.word),), trigger.word)]
 
 
 def _draw_trigger(target: Target, purpose: str) -> Trigger | None:

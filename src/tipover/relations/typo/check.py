@@ -1,9 +1,11 @@
-"""The rule for typos: one slip, in one word, that spells no other."""
+"""The rule for typos: one slip, in one word, that spells no other; or one habit of spelling, in any number of words."""
 
 from collections.abc import Sequence
 
+import regex
+
 from tipover.core.records import Variant
-from tipover.lang.spelling import slips, spells_another_word
+from tipover.lang.spelling import habits, is_typed_by_letter, misspellings, slips, spells_another_word
 
 
 class OneSlip:
@@ -12,10 +14,14 @@ class OneSlip:
 
 
 def is_one_slip(variant: Variant) -> bool:
+    text, language = variant.original, variant.language
     if len(variant.edits) != 1:
-        return False
+        return bool(variant.edits) and any(set(variant.edits) <= set(edits) for edits in habits(text, language))
     edit = variant.edits[0]
-    word = variant.original[edit.start : edit.end]
-    if not 3 < len(word) <= 30 or edit.replacement not in slips(word, variant.language):
+    word = text[edit.start : edit.end]
+    if edit.replacement in misspellings(word, text, language):
+        return True
+    # A word may hold an apostrophe or a digit.
+    if not is_typed_by_letter(regex.sub(r"[\W\d_]", "a", word), language):
         return False
-    return not spells_another_word(word, edit.replacement, variant.language)
+    return edit.replacement in slips(word, language) and not spells_another_word(word, edit.replacement, language)

@@ -1,17 +1,24 @@
 """One slip of the fingers in a word that the model leans on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 import regex
 
 from tipover.core.edits import Edit
 from tipover.core.protocols import OUT_OF_REACH, Move, Proposal, Target
-from tipover.lang.spelling import is_commonest_slip, slips, spells_another_word
+from tipover.core.words import Word
+from tipover.lang.spelling import (
+    habits,
+    is_commonest_slip,
+    is_english_term,
+    is_typed_by_letter,
+    misspellings,
+    slips,
+    spells_another_word,
+)
 from tipover.relations.rule import RuleOperator
 
-_SPELT_OUT = regex.compile(r"(?=.{4,30}$)[\p{Latin}\p{Cyrillic}\p{Greek}]+(?:-\p{L}+)*")
-_OTHER_SCRIPT = regex.compile(r"[\p{L}--[\p{Latin}\p{Cyrillic}\p{Greek}]]", regex.V1)
 _MOST_WORDS = 6
 _SLIPS_PER_WORD = 20
 
@@ -23,19 +30,45 @@ class Typo(RuleOperator):
     def propose(self, targets: Sequence[Target]) -> list[Proposal]:
         proposals = super().propose(targets)
         for target, proposal in zip(targets, proposals, strict=True):
-            if 2 * sum(bool(_OTHER_SCRIPT.match(word.text)) for word in target.words) > len(target.words):
+            if _is_out_of_reach(target, proposal.moves):
                 proposal.problems[OUT_OF_REACH] += 1
         return proposals
 
     def moves(self, target: Target) -> list[Move]:
-        words = (word for word in target.words if _SPELT_OUT.fullmatch(word.text))
-        words = (word for word in words if word.text.lower() not in target.pack.function_words)
-        by_word = []
-        for word in islice(words, _MOST_WORDS):
-            options = slips(word.text, target.pack)
-            target.random(self.name, word.start).shuffle(options)
-            options.sort(key=lambda slip: not is_commonest_slip(word.text, slip))
-            kept = (slip for slip in options if not spells_another_word(word.text, slip, target.pack))
-            edits = (Edit(word.start, word.end, slip) for slip in islice(kept, _SLIPS_PER_WORD))
-            by_word.append([Move((edit,), word.text) for edit in edits])
-        return [move for move in chain.from_iterable(zip_longest(*by_word)) if move]
+        by_word = list(islice(_by_word(target), _MOST_WORDS))
+        return [*_habits(target), *(move for move in chain.from_iterable(zip_longest(*by_word)) if move)]
+
+
+def _by_word(target: Target) -> Iterator[list[Move]]:
+    """The language's own slips come before those of any keyboard."""
+    text, language = target.text, target.pack
+    for word in target.words:
+        if language.lower(word.text) in language.function_words or is_english_term(word.text, text, language):
+            continue
+        own, by_letter = misspellings(word.text, text, language), is_typed_by_letter(word.text, language)
+        if own or by_letter:
+            options = dict.fromkeys(chain(own, _key_slips(word, target) if by_letter else ()))
+            yield [Move((Edit(word.start, word.end, slip),), word.text) for slip in islice(options, _SLIPS_PER_WORD)]
+
+
+def _key_slips(word: Word, target: Target) -> Iterator[str]:
+    options = slips(word.text, target.pack)
+    target.random(Typo.name, word.start).shuffle(options)
+    options.sort(key=lambda slip: not is_commonest_slip(word.text, slip))
+    return (slip for slip in options if not spells_another_word(word.text, slip, target.pack))
+
+
+def _habits(target: Target) -> Iterator[Move]:
+    """People who leave out accents do so throughout. The search takes a move's last edit for its place."""
+    ranks = {word.start: rank for rank, word in enumerate(target.words)}
+    for habit in habits(target.text[: target.visible + 1], target.pack):
+        edits = sorted((edit for edit in habit if edit.start in ranks), key=lambda edit: -ranks[edit.start])
+        if len(edits) > 1:
+            yield Move(tuple(edits), target.text[edits[-1].start : edits[-1].end])
+
+
+def _is_out_of_reach(target: Target, moves: Sequence[Move]) -> bool:
+    """Whether most words are in a script that the pack does not type, and no slip was made in it."""
+    untyped = regex.compile(rf"(?V1)(?!{target.pack.letters})\p{{L}}")
+    most = 2 * sum(bool(untyped.match(word.text)) for word in target.words) > len(target.words)
+    return most and not any(untyped.match(move.word) for move in moves)

@@ -12,7 +12,7 @@ from typing import Literal
 import regex
 
 from tipover.core.edits import Edit, apply_edits, deletion, diff_edits
-from tipover.core.words import Word, match_case, split_words
+from tipover.core.words import Word, gap_between, match_case, split_words
 from tipover.relations.paper.llm.requests import Request
 
 Problem = Literal["bad_reply", "edit_not_made"]
@@ -29,7 +29,7 @@ _MARKS = regex.compile(r"``|''|\S")
 _PRE_TOKENISED = regex.compile(r"\S [,.;!?](?: |$)| n't\b| 's\b")
 _QUOTES = str.maketrans(dict.fromkeys('’‘“”"`', "'"))
 # Labels, markup, code and line breaks: the prompt or the LLM's own remarks, not a part of the sentence.
-_FOREIGN = regex.compile(r"[:=<>{}\[\]|\\#@\p{C}\p{Zl}\p{Zp}\ufffd]")
+_FOREIGN = regex.compile(r"[:=<>{}\[\]|\\#@\p{C}\p{Zl}\p{Zp}\ufffd](?<!\u200c)")
 # What an LLM puts around a word to show that it is the one asked for.
 _EMPHASIS = regex.compile(r"""[*"“”`_]|(?<!\w)['‘](?!(?:s|re|ve|ll|d|m)\b)|['’](?!\w)""")
 
@@ -186,9 +186,9 @@ def _splice(sentence: str, reply: str, old: list[Word], new: list[Word], change:
     if not spaced and regex.match(r"[,.;!?]", words):
         before = before.rstrip(" ")
     elif glued if change.old else before and (spaced or reply[: new[change.new[0]].start].endswith(" ")):
-        before += " "
+        before += gap_between(before, words)
     if (after[:1].isalnum() and " " in reply) or (spaced and after[:1].strip() and not change.old):
-        after = f" {after}"
+        after = gap_between(words, after) + after
     return before + words + after
 
 

@@ -7,7 +7,7 @@ from dataclasses import astuple
 import regex
 
 from tipover.core.hashing import stable_hash, stable_random
-from tipover.core.words import split_words
+from tipover.core.words import spaced_out, split_words
 from tipover.helpers.llm.protocol import Chat, Dialogue, Llm, Message
 from tipover.helpers.llm.schemas import Json, as_data, read_object, record
 from tipover.relations.paper.llm.requests import Reply, Request, Rewrite, from_stored, to_stored
@@ -161,5 +161,5 @@ def _read(content: str, by_id: dict[str, Request]) -> dict[Request, Reply]:
 
 def _is_about(request: Request, reply: str) -> bool:
     """A weak model fills the schema with junk or with another item's sentence, and may do better when asked alone."""
-    old, new = (set(regex.findall(r"\w+", text.casefold())) for text in (request.sentence, reply))
+    old, new = (set(regex.findall(r"\w+", spaced_out(text.casefold()))) for text in (request.sentence, reply))
     return bool(new) and 2 * len(old - new) <= len(old) + 1

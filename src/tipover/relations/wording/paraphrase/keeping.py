@@ -9,6 +9,7 @@ from tipover.core.records import Variant
 from tipover.core.rules import Limit
 from tipover.core.words import split_sentences
 from tipover.gate.changes import changes, plain_words
+from tipover.lang.spelling import is_in_another_script
 
 _NUMBER = regex.compile(r"\d++(?:[.,:/]\d++)*+")
 _NAME = regex.compile(r"\p{Lu}\p{Ll}[\p{L}\p{M}]*")
@@ -47,7 +48,9 @@ def losses(before: str, after: str, language: Language) -> dict[str, float]:
 
 
 def names(text: str, language: Language) -> set[str]:
-    """Words with a capital inside a sentence. In a headline, every word has one."""
+    """Words with a capital inside a sentence, and English terms in another script. A headline is all capitals."""
+    if language.code != "en" and is_in_another_script(text):
+        return {word.text for word in language.words(text) if regex.match(r"\p{Latin}{2}", word.text)}
     found: set[str] = set()
     for start, end in split_sentences(text) if not language.nouns_have_capitals else ():
         sentence = text[start:end]

@@ -7,11 +7,13 @@ import regex
 from tipover.core.edits import apply_edits, diff_edits
 from tipover.core.errors import ModelError
 from tipover.core.events import log
+from tipover.core.language import Language
 from tipover.core.protocols import UNFIT_LLM, WAITING, Move, Operator, Proposal, Target
-from tipover.core.words import Span, Word, sentence_around
+from tipover.core.words import Span, Word, sentence_around, spaced_out
 from tipover.helpers.llm.asking import ask_llm
 from tipover.helpers.llm.schemas import Json
 from tipover.helpers.toolkit import Toolkit
+from tipover.lang.spelling import is_english_term
 from tipover.relations.wording.paraphrase.fitness import Fitness, try_llm
 from tipover.relations.wording.paraphrase.keeping import losses, names
 from tipover.relations.wording.paraphrase.rule import WRITTEN_ANEW
@@ -24,6 +26,7 @@ _WORDS_TO_AVOID, _WORDS_TO_AVOID_LATER = 3, 4
 _OPENING = regex.compile(r"(?:[#>*+-]++ |\d++\. |\[[^\]\n]{0,30}\]:? ?)*+")
 _CLITIC = r"(?i:n't\b|'(?:s|re|ve|ll|d|m)\b)"
 _SPACED_OUT = regex.compile(rf"\w (?:[,.](?!\S)|{_CLITIC})")
+_SPACED_HAN = regex.compile(r"(?<=\p{Han}) \p{Han}")
 
 
 class Paraphrase(Operator):
@@ -66,6 +69,7 @@ class Paraphrase(Operator):
         passage = target.text[slice(*span)]
         kept = names(passage, target.pack)
         words = (word.text for word in _telling(target) if word.touches(span) and word.text not in kept)
+        words = (word for word in words if not is_english_term(word, passage, target.pack))
         avoid = list(dict.fromkeys(words))[: _WORDS_TO_AVOID_LATER if closest else _WORDS_TO_AVOID]
         earlier = [apply_edits(passage, [edit.shifted(-span[0]) for edit in move.edits]) for move in closest]
         return {"text": passage, "avoid": avoid} | ({"build_on": earlier} if earlier else {})
@@ -109,7 +113,7 @@ def _passage(target: Target) -> Span | None:
 def _proposal(target: Target, span: Span, versions: list[str]) -> Proposal:
     """A version that rules can tell from its text is not worth a query."""
     passage, proposal = target.text[slice(*span)], Proposal()
-    for version in dict.fromkeys(_typed_like(passage, version) for version in versions):
+    for version in dict.fromkeys(_typed_like(passage, version, target.pack) for version in versions):
         edits = tuple(edit.shifted(span[0]) for edit in diff_edits(passage, version))
         if not target.allows(edits):
             proposal.problems["edit_not_made"] += 1
@@ -120,15 +124,17 @@ def _proposal(target: Target, span: Span, versions: list[str]) -> Proposal:
     return proposal
 
 
-def _typed_like(passage: str, version: str) -> str:
+def _typed_like(passage: str, version: str, language: Language) -> str:
     """An LLM tidies case and spacing. A flip that this caused would be no failure of wording."""
     version = regex.sub(r"\s*\n\s*", " ", version)
     if "’" not in passage:
         version = version.replace("’", "'")
     if passage.islower():
-        version = version.lower()
+        version = language.lower(version)
     if _SPACED_OUT.search(passage):
         version = regex.sub(rf"(?<=\w)(?=[,.;:!?](?!\S)|{_CLITIC})", " ", version)
-    if passage[-1:].isalnum():
-        version = regex.sub(r"(?<=\w) ?\.\Z", "", version)
+    if len(_SPACED_HAN.findall(passage)) > 1 and not _SPACED_HAN.search(version):
+        version = " ".join(spaced_out(version).split())
+    if regex.search(r"[\p{L}\p{N}\p{M}]\Z", passage):
+        version = regex.sub(r"(?<=\w) ?[.。।？]\Z", "", version)
     return version

@@ -6,8 +6,9 @@ from tipover.core.records import Variant
 from tipover.core.rules import Limit, Rule, Stage
 from tipover.gate import stages
 from tipover.gate.changes import changes
+from tipover.gate.routing import ByLanguage
 from tipover.gate.surface import Surface
-from tipover.helpers.toolkit import Toolkit
+from tipover.helpers.toolkit import Judges, Toolkit
 from tipover.relations.wording.paraphrase import keeping
 from tipover.relations.wording.paraphrase.reading import BlindReading
 
@@ -27,9 +28,10 @@ def paraphrase_rule(toolkit: Toolkit) -> Rule:
         Stage(keeping.Kept(), keeping.LIMITS),
         stages.PLACEHOLDERS,
         Stage(
-            Polarity(toolkit),
+            ByLanguage(toolkit, Polarity),
             (Limit("polarity", "a negation was added or removed", above=0.5),),
             applies=_has_other_negations,
+            cannot_judge=stages.beyond_helpers(toolkit),
         ),
         Stage(BlindReading(toolkit), reading),
     )
@@ -39,16 +41,13 @@ def paraphrase_rule(toolkit: Toolkit) -> Rule:
 class Polarity:
     """Other negations pass only if an entailment model confirms the sense, as from "not come" to "still waiting"."""
 
-    def __init__(self, toolkit: Toolkit) -> None:
-        self._toolkit = toolkit
+    def __init__(self, judges: Judges) -> None:
+        self._judges = judges
 
     def score(self, variants: Sequence[Variant]) -> list[dict[str, float]]:
-        judged = [variant for variant in variants if variant.language.code in self._toolkit.languages]
-        pairs = [_whole(variant) for variant in judged]
-        ways = [way for pair in pairs for way in (pair, pair[::-1])]
-        found = iter(self._toolkit.entailment.entails(ways) if ways else [])
-        kept = {variant: max(next(found), next(found)) for variant in judged}
-        return [{"polarity": kept.get(variant, 0.0)} for variant in variants]
+        ways = [way for pair in map(_whole, variants) for way in (pair, pair[::-1])]
+        found = iter(self._judges.entailment.entails(ways))
+        return [{"polarity": max(next(found), next(found))} for _ in variants]
 
 
 def _whole(variant: Variant) -> tuple[str, str]:
