@@ -62,7 +62,7 @@ def read_verdicts() -> dict[str, list[bool]]:
     return verdicts
 
 
-def write_sheets(data: Path, pairs: list[Pair], folder: Path) -> None:
+def write_sheets(data: Path, pairs: list[Pair], folder: Path, rubric: str = RUBRIC) -> None:
     """Those with no verdict, shuffled together, with no tool or score, and the controls in every sheet."""
     known = read_verdicts()
     waiting = list({pair.id: pair for pair in pairs if pair.id not in known}.values())
@@ -74,7 +74,7 @@ def write_sheets(data: Path, pairs: list[Pair], folder: Path) -> None:
     for number in range(count):
         sheet = [*waiting[number::count], *controls(data)]
         random.Random(number).shuffle(sheet)
-        (folder / f"sheet-{number}.txt").write_text("\n".join([RUBRIC, *map(_item, sheet)]), encoding="utf-8")
+        (folder / f"sheet-{number}.txt").write_text("\n".join([rubric, *map(_item, sheet)]), encoding="utf-8")
     if waiting:
         print(f"{len(waiting)} pairs wait for a reader in {folder}.", file=sys.stderr)
 

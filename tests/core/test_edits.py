@@ -50,7 +50,7 @@ def test_two_insertions_in_one_place_are_not_apart():
         ("Very (really good)", 1, "Very (good)"),
         ("Very good", 0, "good"),
         ("nice 👍🏽 lamp", 1, "nice lamp"),
-        ("灯很亮", 1, "灯亮"),
+        ("开关已经坏了", 1, "开关坏了"),
     ],
 )
 def test_a_deletion_takes_one_occurrence_and_one_space(text, index, expected):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tipover.core.edits import Edit, apply_edits
-from tipover.core.language import UNKNOWN_LANGUAGE, Language
+from tipover.core.language import UNDETERMINED, UNKNOWN_LANGUAGE, Language
 from tipover.core.words import Word
 
 ModelInput = str | tuple[str, str]
@@ -201,3 +201,4 @@ class Failure:
     error: str = ""
     expect: str = SAME
     trusted: bool = False
+    language: str = UNDETERMINED

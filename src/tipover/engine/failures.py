@@ -47,6 +47,7 @@ def as_failure(case: Case, trial: Trial) -> Failure:
         error=after.error,
         expect=trial.expect,
         trusted=trial.judgement.trusted,
+        language=case.language,
     )
 
 

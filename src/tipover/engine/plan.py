@@ -29,7 +29,8 @@ class Plan:
     relations: Mapping[str, Relation]
     gate: Gate
     protected_spans: Callable[[str], tuple[Span, ...]]
-    detect_language: Callable[[str], str]
+    #: From a text and the language that the data gives it.
+    detect_language: Callable[[str, str], str]
     language_pack: Callable[[str], Language]
     teach_witness: Callable[[tuple[tuple[str, str], ...]], None]
     judged_languages: tuple[str, ...] | None

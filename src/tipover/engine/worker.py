@@ -101,7 +101,7 @@ class Worker:
             answers = classifier.answer([seed.model_input() for seed in seeds], exact=True)
             for case, answer, visible in zip(chunk.cases, answers, classifier.visible_lengths(seeds), strict=True):
                 case.answer, case.visible, case.queries = answer, visible, 1
-                case.language = self.plan.detect_language(case.seed.text[:visible])
+                case.language = self.plan.detect_language(case.seed.text[:visible], case.language)
 
     def _explain(self, chunk: Chunk) -> None:
         plan, cases = self.plan, [case for case in chunk.cases if case.attribution is None]

@@ -75,7 +75,7 @@ def search(model, operators=None, budget=200, refused="nothing", most=3):
         relations={operator.name: RELATIONS[operator.relation] for operator in operators},
         gate=gate,
         protected_spans=lambda text: (),
-        detect_language=lambda text: "en",
+        detect_language=lambda text, given: "en",
         language_pack=language_pack,
         teach_witness=lambda examples: None,
         judged_languages=("en",),

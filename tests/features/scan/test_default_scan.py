@@ -59,4 +59,4 @@ def test_other_languages_get_neutral_relations_and_a_notice():
     run = tipover.scan(model, texts, progress=False)
     assert run.failures and {failure.relation for failure in run.failures} <= {"typo", "format"}
     assert run.summary["operators"]["reword"]["variants"] == 0
-    assert any("can't judge (de)" in notice for notice in run.summary["notices"])
+    assert any("other languages than English (de)" in notice for notice in run.summary["notices"])

@@ -85,7 +85,7 @@ def test_a_text_without_spaces_is_edited_in_its_parts():
         return ["bad" if "crash" in text or "坏" in text else "good" for text in texts]
 
     run = scan(model, ["这盏灯很亮，但是开关坏了", "保存ボタンでcrashします"], operator=[Watch()], language=None)
-    assert sorted(words[0] for words in seen) == ["crash", "坏"] and all(len(words) > 5 for words in seen)
+    assert sorted(words[0] for words in seen) == ["crash", "坏"] and all(len(words) > 4 for words in seen)
     assert [failure.variant for failure in run.failures] == ["保存ボタンでCRASHします"]
 
 

@@ -21,6 +21,7 @@ def caveats(summary: dict[str, Any]) -> list[str]:
 def notices(summary: dict[str, Any], census: Census, about: dict[str, Any]) -> list[str]:
     rows, judged = census.rows.values(), about.get("judged_languages", [HELPERS_LANGUAGE])
     foreign = Counter(row.language for row in rows if row.stop and row.language not in judged)
+    plain = Counter(row.language for row in rows if row.stop and row.language not in (HELPERS_LANGUAGE, *foreign))
     unguarded = stored_preset(about).judges_any_language
     handling = "whose failures may not be real" if unguarded else "given language-neutral edits only"
     erred = sum(row.standing in ("model_error", "search_error") or row.stop == "error" for row in rows)
@@ -29,6 +30,10 @@ def notices(summary: dict[str, Any], census: Census, about: dict[str, Any]) -> l
         f"Seeds longer than the model reads, edited only in the part it reads: {summary['cut']}.": summary["cut"],
         f"Seeds in a language that the helper models can't judge ({', '.join(sorted(foreign))}), "
         f"{handling}: {foreign.total()}. See --helper-language.": foreign,
+        f"Seeds in other languages than English ({', '.join(sorted(plain))}): {plain.total()}. Their words were not "
+        "reworded, so their rates are lower for that. Name an --llm to reword them.": (
+            plain and "llm" not in about["models"]
+        ),
         f"Rows that met an error: {erred}. The same command tries them again.": erred,
         "Too few rows were misclassified, so triggers come from the words that carry other classes.": (
             summary["triggers"]["source"] == "other_classes"

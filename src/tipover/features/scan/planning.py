@@ -1,6 +1,6 @@
 """From options to the parts of a scan."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from tipover.core.classifier import Classifier
@@ -16,6 +16,7 @@ from tipover.gate.own import custom_stage
 from tipover.helpers.llm.options import LlmOptions
 from tipover.helpers.options import HelperOptions
 from tipover.helpers.toolkit import Toolkit
+from tipover.lang.corpus import Corpus
 from tipover.lang.protect import Protection
 from tipover.models.load import load_classifier
 from tipover.models.options import ModelOptions
@@ -33,6 +34,11 @@ def preset_of(options: Mapping[str, object]) -> Preset:
     return PRESETS[build(GateOptions, options).preset]
 
 
+def with_corpus(options: Mapping[str, object], excerpts: Sequence[tuple[str, str]]) -> dict[str, object]:
+    """What the data says of its languages travels with the options, so that every worker has it."""
+    return {**options, "corpus": Corpus(excerpts)}
+
+
 def make_toolkit(options: Mapping[str, object]) -> Toolkit:
     exact = options.get("precision") == "exact"
     return Toolkit(
@@ -42,6 +48,7 @@ def make_toolkit(options: Mapping[str, object]) -> Toolkit:
         fast=preset_of(options).fast and not exact,
         fast_llm=not exact,
         llm_is_named=bool(options.get("llm")),
+        corpus=corpus if isinstance(corpus := options.get("corpus"), Corpus) else Corpus(),
     )
 
 

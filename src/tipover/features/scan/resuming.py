@@ -18,7 +18,6 @@ from tipover.engine.results import Case
 from tipover.engine.store import FORMAT_VERSION, Rows, Store
 from tipover.features.scan.options import SCAN_OPTIONS
 from tipover.features.scan.stored_relations import describe_relations
-from tipover.lang.registry import HELPERS_LANGUAGE
 from tipover.runtime import plugins
 
 
@@ -110,7 +109,7 @@ def _cases(table: Table, run_seed: int) -> Iterator[tuple[str, Case]]:
         if isinstance(row, Skipped):
             case = Case(Seed(row.row, ""), skipped=row.reason)
         else:
-            case = Case(row, skipped=None if has_words(row.text) else "no_words")
+            case = Case(row, language=table.language_of(row.row), skipped=None if has_words(row.text) else "no_words")
         yield stable_hash(run_seed, row.row), case
 
 
@@ -130,7 +129,6 @@ def _about(table: Table, plan: Plan, settings: dict[str, Any]) -> dict[str, obje
         "relation_of": _relation_of(plan),
         "superficial": [operator.name for operator in plan.operators if operator.superficial],
         "passes": len(plan.passes),
-        "judged_languages": settings["helper_language"] or [HELPERS_LANGUAGE],
         "relations": describe_relations(plan.relations.values()),
         "version": version("tipover"),
     }

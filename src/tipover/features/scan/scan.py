@@ -25,7 +25,7 @@ from tipover.features.scan.executing import open_executor
 from tipover.features.scan.labelling import Labelling
 from tipover.features.scan.limits import check_relations
 from tipover.features.scan.options import LABEL, LANGUAGE, SCAN_OPTIONS, LimitOptions
-from tipover.features.scan.planning import make_plan, make_toolkit, missing_helpers
+from tipover.features.scan.planning import make_plan, make_toolkit, missing_helpers, with_corpus
 from tipover.features.scan.requesting import hand_over
 from tipover.features.scan.resuming import begin_or_resume
 from tipover.features.scan.run import Run, write_outputs
@@ -72,11 +72,13 @@ def search_rows(model: object, data: object, folder: Path, options: Mapping[str,
         log.info("%s", line)
     limiting = build(LimitOptions, options)
     columns = _read_columns(table, limiting.columns())
+    options = with_corpus(options, table.excerpts)
     toolkit = make_toolkit(options)
     plan = make_plan(model, options, toolkit, reading.seed)
     check_relations(limiting.limits(), plan)
     with open_executor(plan, model, options) as executor, locked(folder), open_store(folder, create=True) as store:
         begin_or_resume(store, table, plan, options)
+        store.put(about=store.get("about") | {"judged_languages": toolkit.languages})
         if not store.count(Rows.USABLE):
             raise DataError(f"{table.name} has no row with words in it. See how it is read with `tipover data`.")
         # A scan that ends in an error is held to no limit, so that its files show no verdict.

@@ -27,6 +27,7 @@ _ASKS = regex.compile(
 
 class English(Language):
     code = "en"
+    letters, drops_accents = r"[\p{Latin}\p{Cyrillic}\p{Greek}]", False
     negations = english.NEGATIONS
     contrasts = word_set("but yet however although though despite except unless")
     connectives = english.CONNECTIVES

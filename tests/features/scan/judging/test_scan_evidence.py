@@ -84,7 +84,7 @@ def test_a_model_that_goes_down_is_an_error_and_no_failure(tmp_path, after):
 def test_texts_that_no_operator_can_edit_do_not_pass(scan_everywhere, tmp_path, frame, limit):
     (tmp_path / "m.py").write_text("def model(texts):\n    return ['odd' if '1' in text else 'even' for text in texts]")
     rows = [(frame.format(number), "odd" if "1" in str(number) else "even") for number in range(30)]
-    flags = ("--operator", "typo", "--operator", "format", "--shortcuts", "off", *limit)
+    flags = ("--operator", "typo", "--operator", "format", "--language", "en", "--shortcuts", "off", *limit)
     status, views = scan_everywhere(f"py:{tmp_path / 'm.py'}:model", save(rows, tmp_path / "d.jsonl"), *flags, usual=())
     summary = summary_in(tmp_path / "run")
     assert (status, summary["skipped"], summary["failure_rate"]["rate"]) == (2, {"hardly_tested": 30}, None)
