@@ -1,4 +1,4 @@
-"""Writes docs/reference.md from the commands and the API themselves. A test holds the page to it.
+"""Writes docs/reference.md and the editors' stub from the commands and the API themselves. Tests hold both to it.
 
 python scripts/reference.py
 """
@@ -83,7 +83,7 @@ def describe_api() -> Iterator[str]:
         thing = getattr(tipover, name)
         summary = (thing.__doc__ or "").partition("\n\n")[0]
         if inspect.isfunction(thing):
-            signature = inspect.signature(thing)
+            signature = inspect.signature(inspect.unwrap(thing))
             bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
             name += str(inspect.Signature(bare))
         elif dataclasses.is_dataclass(thing) and inspect.isclass(thing):
@@ -98,3 +98,6 @@ def render() -> str:
 
 if __name__ == "__main__":
     PAGE.write_text(render(), encoding="utf-8")
+    import stub
+
+    stub.STUB.write_text(stub.render(), encoding="utf-8")

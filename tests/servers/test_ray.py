@@ -28,6 +28,8 @@ CALLS = 0
 
 def classify(texts):
     global CALLS
+    with (HERE / "asked").open("a") as asked:
+        asked.write("\\n" * len(texts))
     if "ray" in sys.modules and os.getpid() != int((HERE / "driver").read_text()):
         CALLS += 1
         with (HERE / "calls").open("a") as calls:
@@ -107,6 +109,14 @@ def test_a_killed_worker_loses_and_doubles_nothing(cluster, model, tmp_path):
     assert len(local.failures) > 100
     assert remote.failures == local.failures
     assert stored(remote) == stored(local)
+
+
+def test_the_cap_holds_though_a_worker_dies(cluster, model, tmp_path):
+    (tmp_path / "die").touch()
+    summary = tipover.scan(model, ROWS[:200], ray=cluster.address, ray_workers=2, max_queries=3000, **OPTIONS).summary
+    assert (tmp_path / "died").exists()
+    assert 1000 < len((tmp_path / "asked").read_text().splitlines()) <= summary["queries"] <= 3000
+    assert summary["complete"] and summary["cap"]["rationed"]
 
 
 def test_a_function_is_sent_whole(cluster):

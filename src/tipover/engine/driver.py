@@ -1,19 +1,23 @@
 """Drives a scan from its store: learn from a sample, then search chunk by chunk, cheap operators first."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import accumulate
-from math import ceil
+from functools import partial
+from itertools import accumulate, takewhile
+from math import ceil, inf
 
 from tipover.core.errors import RunError
 from tipover.core.events import Progress
+from tipover.core.meter import Meter, OutOfQueries
 from tipover.core.records import ModelInput
 from tipover.engine.deadline import Deadline
 from tipover.engine.executor import Executor
 from tipover.engine.plan import Plan
 from tipover.engine.primer import LabelMatcher, Priming, read_primer, read_steadiness
+from tipover.engine.rationing import Rationing
 from tipover.engine.results import Case, Chunk, Primer, Spent
+from tipover.engine.search.guessing import draw_lessons
 from tipover.engine.steadiness import Steadiness, measure_steadiness
 from tipover.engine.store import Rows, Store
 from tipover.engine.voting import require_pulse
@@ -29,10 +33,16 @@ _MOST_UNUSABLE_REPLIES = 24
 #: How many texts show whether a model is steady, and how many measure the noise of one that is not.
 _FIRST_TEXTS, _TEXTS_FOR_NOISE = 4, 60
 _REPEATS_FOR_NOISE = 240
+#: Under a cap, steadiness is measured with at most this part of it.
+_SHARE_FOR_STEADINESS = 0.05
+_MOST_BLOCKS = 8
 
 
 class Driver:
-    """`announce` is given the first case that has a failure, as soon as it is stored."""
+    """`announce` is given the first case that has a failure, as soon as it is stored.
+
+    The `meter` is the one in force. Of its cap, the search leaves `kept` queries.
+    """
 
     def __init__(
         self,
@@ -40,26 +50,37 @@ class Driver:
         executor: Executor,
         store: Store,
         progress: Progress,
+        meter: Meter,
+        kept: float = 0,
         max_minutes: float | None = None,
         announce: Callable[[Case], None] = lambda case: None,
     ) -> None:
         self._plan, self._executor, self._store, self._progress = plan, executor, store, progress
         self._deadline, self._searched = Deadline(max_minutes), 0
-        self._priming, self._announce = Priming(executor, store, progress, self._deadline), announce
+        self._meter, self._rationing, usable = meter, Rationing(meter, plan.passes, kept), store.numbers(Rows.USABLE)
+        #: Those that the cap has room for, in the order of the search.
+        self._rows = usable[: self._rationing.rows(len(usable))]
+        self._priming, self._announce = Priming(executor, store, progress, self._deadline, len(self._rows)), announce
+        self.out_of_queries = len(self._rows) < len(usable)
         self._failed, self._useful = store.count(Rows.BROKEN), store.operators_with_variants()
         self._unusable: Counter[str] = Counter()
         #: What an LLM has still to answer, by id.
         self.requests: dict[str, object] = {}
 
     def run(self, matcher: LabelMatcher) -> bool:
-        """Whether it got to the end in time.
+        """Whether it got to the end in time, and within the cap."""
+        try:
+            return self._run(matcher)
+        except OutOfQueries:
+            self.out_of_queries = True
+            return False
 
-        Rows that erred are tried again at the end, so that those which always err never hold up the others.
-        """
+    def _run(self, matcher: LabelMatcher) -> bool:
+        """Rows that erred are tried again at the end, so that those which always err never hold up the others."""
         if not self._priming.learn_labels(matcher):
             return False
         if not read_steadiness(self._store).texts:
-            self._measure_steadiness(_FIRST_TEXTS, 2)
+            self._measure_steadiness(self._affordable(_FIRST_TEXTS, 2), 2)
         if self._make_passes(erred=False) and self._store.count(Rows.ERRED):
             answered = self._answered(_FIRST_TEXTS)
             require_pulse(self._plan.classifier, answered)
@@ -70,7 +91,8 @@ class Driver:
             return False
         steadiness, texts = read_steadiness(self._store), min(_TEXTS_FOR_NOISE, self._store.count(Rows.ANSWERED))
         times = ceil(_REPEATS_FOR_NOISE / texts) if steadiness.noisy else 2
-        if not steadiness.steady and steadiness.repeats < texts * times:
+        texts = self._affordable(texts, times)
+        if not steadiness.steady and steadiness.repeats < texts * times <= self._meter.left - texts:
             self._measure_steadiness(texts, times)
         return True
 
@@ -81,11 +103,31 @@ class Driver:
     def _make_passes(self, *, erred: bool) -> bool:
         """Whether time is left."""
         for number, operators in enumerate(self._plan.passes):
-            if any(operator.needs_triggers for operator in operators) and not self._priming.learn_triggers():
+            explaining = partial(self._primer_for_explaining, number)
+            if any(operator.needs_triggers for operator in operators) and not self._priming.learn_triggers(explaining):
                 return False
-            if not self._search(number, read_primer(self._store), erred=erred):
+            if not self._search(number, erred=erred):
                 return False
         return True
+
+    def _affordable(self, texts: int, times: int) -> int:
+        return int(max(1, min(texts, self._meter.cap * _SHARE_FOR_STEADINESS / times)))
+
+    @property
+    def _guesses(self) -> bool:
+        """A preset that tries every move has nothing to guess."""
+        return self._plan.budget is not None and bool(self._plan.classifier.describe().get("labels_only"))
+
+    def _primer(self, passes: int, block: int, due: int, earlier: Sequence[int] = ()) -> Primer:
+        """For a `block` of rows, which learns from the `earlier` ones."""
+        guesses, before = self._guesses, set(earlier)
+        ration = self._rationing.ration(passes, block=block, due=due, rows=len(self._rows), labels_only=guesses)
+        broken = takewhile(lambda case: case.seed.row in before, self._store.cases(Rows.BROKEN)) if guesses else ()
+        return replace(read_primer(self._store), ration=ration, lessons=draw_lessons(broken) if guesses else None)
+
+    def _primer_for_explaining(self, passes: int, rows: int) -> Primer:
+        self._rationing.begin_pass()
+        return self._primer(passes, rows, len(self._rows))
 
     def _answered(self, count: int) -> list[ModelInput]:
         return [case.seed.model_input() for case in self._store.cases(Rows.ANSWERED, limit=count)]
@@ -95,19 +137,21 @@ class Driver:
         found = measure_steadiness(self._plan.classifier, self._answered(texts), times)
         spent = Spent(PREDICTING, watch.seconds, watch.cpu_seconds)
         found = replace(found, drift=max(found.drift, before.drift))
-        self._save(Chunk([], [spent], found.texts + found.repeats, before.noisy), found)
+        self._save(Chunk([], [spent], before.noisy), found)
 
     def _save(self, chunk: Chunk, steadiness: Steadiness) -> None:
         steadiness = replace(steadiness, noisy=steadiness.noisy or chunk.noisy)
-        self._store.save(chunk, steadiness=asdict(steadiness), repeats=self._store.get("repeats", 0) + chunk.repeats)
+        rationed = chunk.rationed or self._store.get("rationed", False)
+        self._store.save(chunk, steadiness=asdict(steadiness), spent=self._meter.spent, rationed=rationed)
 
-    def _search(self, passes: int, primer: Primer, *, erred: bool) -> bool:
+    def _search(self, passes: int, *, erred: bool) -> bool:
         """One pass over the rows. Whether time is left."""
-        if not (total := self._store.count_due(passes, erred=erred)):
+        due = self._store.due(passes, erred=erred).intersection(self._rows)
+        if not (total := len(due)):
             return True
         self._deadline.begin_stage()
         with self._progress(", ".join(operator.name for operator in self._plan.passes[passes]), total) as advance:
-            for cases, chunk in self._executor.map("search", self._batches(passes, erred=erred), primer):
+            for cases, chunk in self._in_blocks(passes, due):
                 total -= len(cases)
                 self.requests |= chunk.requests
                 if not self.requests:
@@ -125,21 +169,31 @@ class Driver:
                     return False
         return True
 
-    def _batches(self, passes: int, *, erred: bool) -> Iterator[list[Case]]:
+    def _in_blocks(self, passes: int, due: set[int]) -> Iterator[tuple[list[Case], Chunk]]:
+        """A block starts from what the earlier ones have spent and found. Its bounds depend on the rows alone."""
+        learns = self._guesses or self._meter.cap < inf
+        size = max(_CHUNK_ROWS, len(self._rows) // _MOST_BLOCKS) if learns else len(self._rows)
+        left = len(due)
+        self._rationing.begin_pass()
+        for start in range(0, len(self._rows), size):
+            if block := [row for row in self._rows[start : start + size] if row in due]:
+                primer = self._primer(passes, len(block), left, self._rows[:start])
+                yield from self._executor.map("search", self._batches(passes, block), primer)
+                left -= len(block)
+
+    def _batches(self, passes: int, rows: list[int]) -> Iterator[list[Case]]:
         """Fewer rows where they are long, so that little is lost when a run is cut short.
 
         The first batches of a scan are small, so that a failure shows soon.
         """
-        # Batches that are still with a worker are due too, so the next one starts after them.
-        last, handed = -1, self._store.count(Rows.SEARCHED)
-        while True:
+        start, searched = 0, self._store.count(Rows.SEARCHED)
+        while start < len(rows):
             usual = min(self._executor.most_rows, max(_CHUNK_ROWS, self._deadline.rows_in(_CHUNK_SECONDS)))
-            most = self._deadline.rows_that_fit(min(usual, max(_FIRST_ROWS, handed)))
-            if not (cases := self._store.due(passes, erred=erred, after_row=last, limit=most)):
-                return
+            most = self._deadline.rows_that_fit(min(usual, max(_FIRST_ROWS, searched + start)))
+            cases = list(map(self._store.case, rows[start : start + most]))
             sizes = accumulate(case.visible or min(len(case.seed.text), _CHARACTERS_UNKNOWN) for case in cases)
             cases = cases[: 1 + sum(size < usual * _CHARACTERS_A_ROW for size in sizes)]
-            last, handed = cases[-1].seed.row, handed + len(cases)
+            start += len(cases)
             yield [replace(case, skipped=None, passes=passes) for case in cases]
 
     def _require_replies(self, chunk: Chunk, most: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, Protocol
 
 from tipover.engine.plan import Plan
-from tipover.engine.results import Case, Chunk
+from tipover.engine.results import Case, Chunk, Primer
 from tipover.engine.worker import Worker
 
 #: A method of Worker.
@@ -19,8 +19,11 @@ class Executor(Protocol):
     def last_error(self) -> str:
         """Why the last row that could not be tested failed."""
 
-    def map(self, step: Step, batches: Iterable[list[Case]], *arguments: object) -> Iterator[tuple[list[Case], Chunk]]:
-        """Each batch with its result, exactly once and in any order. Batches are drawn only as they are needed."""
+    def map(self, step: Step, batches: Iterable[list[Case]], *primer: Primer) -> Iterator[tuple[list[Case], Chunk]]:
+        """Each batch with its result, exactly once and in any order. Batches are drawn only as they are needed.
+
+        All queries are charged to the meter that is in force.
+        """
 
 
 class LocalExecutor:
@@ -33,6 +36,6 @@ class LocalExecutor:
     def last_error(self) -> str:
         return self._worker.last_error
 
-    def map(self, step: Step, batches: Iterable[list[Case]], *arguments: object) -> Iterator[tuple[list[Case], Chunk]]:
+    def map(self, step: Step, batches: Iterable[list[Case]], *primer: Primer) -> Iterator[tuple[list[Case], Chunk]]:
         for cases in batches:
-            yield cases, getattr(self._worker, step)(cases, *arguments)
+            yield cases, getattr(self._worker, step)(cases, *primer)

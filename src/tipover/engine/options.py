@@ -8,6 +8,7 @@ from tipover.core.options import option
 
 DEFAULT_BUDGET = 200
 SMALLEST_BUDGET = 8
+SMALLEST_CAP = 30
 TOKENS_A_QUERY = 80
 
 
@@ -28,6 +29,9 @@ class SearchOptions:
         f"Default: {DEFAULT_BUDGET}, unless the --preset sets no limit.",
         metavar="QUERIES",
     )
+    max_queries: int | None = option(
+        None, "Never ask the model more than this, over all sittings of a scan.", metavar="N", resumable=True
+    )
     max_minutes: float | None = option(
         None, "Stop after this long. The same command goes on from there.", metavar="N", resumable=True
     )
@@ -42,6 +46,8 @@ class SearchOptions:
     def __post_init__(self) -> None:
         if self.budget is not None and self.budget < SMALLEST_BUDGET:
             raise OptionError(f"--budget {self.budget} is too small to test anything. Give {SMALLEST_BUDGET} or more.")
+        if self.max_queries is not None and self.max_queries < SMALLEST_CAP:
+            raise OptionError(f"--max-queries is too small to test anything. Give {SMALLEST_CAP} or more.")
         if self.gradient_steps is not None and self.gradient_steps < 1:
             raise OptionError("--gradient-steps must be 1 or more.")
         if self.max_minutes is not None and self.max_minutes <= 0:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 
 from tipover.core.classifier import Classifier
 from tipover.core.language import Language
@@ -11,7 +12,9 @@ from tipover.core.relation import Relation
 from tipover.core.words import Span
 from tipover.engine.options import TOKENS_A_QUERY
 from tipover.gate.gate import Gate
+from tipover.helpers.witness import Embed
 
+SHARE_FOR_EXPLAINING = 0.2
 _FEWEST_QUERIES = 30
 
 
@@ -40,6 +43,8 @@ class Plan:
     take_requests: Callable[[], Mapping[str, object]] = dict
     #: What the user has protected. That is all that is kept from the operators which skip the gate.
     named_spans: Callable[[str], tuple[Span, ...]] = lambda text: ()
+    #: The sentence encoder for texts of a language, if it can read them and the scan has it anyway.
+    encoder_for: Callable[[str], Embed | None] = lambda language: None
 
     @property
     def passes(self) -> list[list[Operator]]:
@@ -61,6 +66,18 @@ class Plan:
             budget * TOKENS_A_QUERY // max(TOKENS_A_QUERY, count) for count in self.classifier.token_counts(seeds)
         )
         return [max(queries, min(budget, _FEWEST_QUERIES)) for queries in scaled]
+
+    def allowance(self, ahead: Sequence[Operator], language: str, budget: int | None, spent: int) -> float:
+        """The queries of the first operator `ahead`, for a seed that has `spent` some of its `budget`."""
+        if budget is None:
+            return inf
+        left = max(0, budget - spent)
+        rivals = self.operators if ahead[0].measures else [later for later in ahead if not later.measures]
+        shares = sum(rival.share for rival in rivals if self.suits(rival, language))
+        if ahead[0].measures:
+            # Its part does not depend on how the search has gone, which would tilt what it measures.
+            return int(budget * (1 - SHARE_FOR_EXPLAINING) * ahead[0].share / shares)
+        return min(left, max(2, int(left * ahead[0].share / shares)))
 
     def suits(self, operator: Operator, language: str) -> bool:
         judged = self.judged_languages is None or language in self.judged_languages

@@ -1,7 +1,7 @@
 """What a scan learns from a sample of its rows: the label map, the witness's examples, and the triggers."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
 from itertools import islice
@@ -52,8 +52,10 @@ def read_primer(store: Reader) -> Primer:
 class Priming:
     """Each step says whether it got to its end in time. It is stored as it goes, and a stop changes no result."""
 
-    def __init__(self, executor: Executor, store: Store, progress: Progress, deadline: Deadline) -> None:
+    def __init__(self, executor: Executor, store: Store, progress: Progress, deadline: Deadline, rows: int) -> None:
+        """Only the first `rows` are asked about."""
         self._executor, self._store, self._progress, self._deadline = executor, store, progress, deadline
+        self._rows = rows
 
     def learn_labels(self, matcher: LabelMatcher) -> bool:
         if self._store.get("labels") is not None:
@@ -76,8 +78,11 @@ class Priming:
         self._store.put(labels=labels, examples=examples)
         return True
 
-    def learn_triggers(self) -> bool:
-        """They are mined again if rows of the sample had erred, since those may have been answered since."""
+    def learn_triggers(self, primer: Callable[[int], Primer]) -> bool:
+        """They are mined again if rows of the sample had erred, since those may have been answered since.
+
+        `primer` gives that for explaining so many rows.
+        """
         if self._store.get("triggers") is not None and not self._store.get("triggers_lack_rows"):
             return True
         if not self._answer(_SAMPLE_ROWS):
@@ -92,7 +97,7 @@ class Priming:
             )
         sources = choose_sources(mistaken, [case for case in answered if case not in mistaken])
         due = [case for case in sources if not case.attribution and case.skipped in _SOUND]
-        if not self._in_chunks("triggers", due, "explain"):
+        if due and not self._in_chunks("triggers", due, "explain", primer(len(due))):
             return False
         triggers = mine_triggers([self._store.case(case.seed.row) for case in sources])
         lacking = any(case.skipped not in _SOUND for case in self._sample())
@@ -107,9 +112,10 @@ class Priming:
         sample = self._sample()
         if not any(case.answer for case in sample):
             sample = [replace(case, skipped=None) for case in sample]
-        return self._in_chunks("first answers", [c for c in sample[:rows] if not (c.answer or c.skipped)], "predict")
+        due = [case for case in sample[: min(rows, self._rows)] if not (case.answer or case.skipped)]
+        return self._in_chunks("first answers", due, "predict")
 
-    def _in_chunks(self, title: str, cases: list[Case], step: Step) -> bool:
+    def _in_chunks(self, title: str, cases: list[Case], step: Step, *primer: Primer) -> bool:
         """With nothing to do there is always time left, so that every call of a scan gets further."""
         if not cases:
             return True
@@ -117,7 +123,7 @@ class Priming:
         waiting = iter(cases)
         batches = iter(lambda: list(islice(waiting, self._deadline.rows_that_fit(_CHUNK_ROWS))), [])
         with self._progress(title, len(cases)) as advance:
-            for _, chunk in self._executor.map(step, batches):
+            for _, chunk in self._executor.map(step, batches, *primer):
                 self._store.save(chunk)
                 advance(len(chunk.cases), "")
                 self._deadline.count(len(chunk.cases))

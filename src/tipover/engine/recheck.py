@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
+from math import inf
 
 from tipover.core.abilities import HasGradients
 from tipover.core.answers import ask, ask_alone
 from tipover.core.classifier import Classifier
 from tipover.core.edits import apply_edits
 from tipover.core.errors import ModelError
+from tipover.core.meter import Meter
 from tipover.core.records import Answer, ModelInput
 from tipover.engine.primer import read_steadiness
 from tipover.engine.results import UNDECIDED, Case
@@ -46,10 +48,12 @@ def shows_its_weights(classifier: Classifier) -> bool:
     return isinstance(classifier, HasGradients)
 
 
-def changed_answers(store: Reader, classifier: Classifier) -> tuple[int, int]:
+def changed_answers(store: Reader, classifier: Classifier, meter: Meter) -> tuple[int, int]:
     """How many answers show that the model has changed, which is 0 if it has not; and how many were asked again."""
-    share = 0 if shows_its_weights(classifier) else int(store.search_queries() * _SHARE_OF_QUERIES)
-    sample, steadiness = _draw(store, max(_FEWEST_TEXTS, min(_MOST_TEXTS, share))), read_steadiness(store)
+    steadiness = read_steadiness(store)
+    share = 0 if shows_its_weights(classifier) or meter.cap < inf else int(store.search_queries() * _SHARE_OF_QUERIES)
+    # It takes many texts to tell a change from noise.
+    sample = _draw(store, _MOST_TEXTS if steadiness.noisy else max(_FEWEST_TEXTS, min(_MOST_TEXTS, share)))
     answers = ask(classifier, [stored.text for stored in sample], [stored.label for stored in sample], exact=True)
     if answers and all(answer.error for answer in answers):
         raise ModelError(f"The model now answers no stored text ({answers[0].error}). Mend it, then run this again.")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import inf
 from typing import Literal
 
 from tipover.core.edits import Edit
@@ -83,6 +84,14 @@ class Spent:
 
 
 @dataclass(frozen=True, slots=True)
+class Ration:
+    """The most that --max-queries lets a seed spend on the operators of one pass, and on being explained."""
+
+    searching: float = inf
+    explaining: float = inf
+
+
+@dataclass(frozen=True, slots=True)
 class Primer:
     """What is learnt once, from a sample, before the search.
 
@@ -94,17 +103,21 @@ class Primer:
     examples: tuple[tuple[str, str], ...]
     steadiness: Steadiness = field(default_factory=Steadiness)
     direction: Direction = field(default_factory=Direction)
+    #: These change from one block of rows to the next. `lessons` are None unless the model gives labels only.
+    ration: Ration = field(default_factory=Ration)
+    lessons: Mapping[tuple[str, ...], int] | None = None
 
 
 @dataclass(slots=True)
 class Chunk:
-    """`repeats` counts the queries outside the budget. Those that asked flips again may show that the model is `noisy`.
+    """Asking flips again may have shown that the model is `noisy`.
 
     `requests` are those that an LLM has still to answer, by id. The cases that need them have not had their pass.
     """
 
     cases: list[Case]
     spent: list[Spent] = field(default_factory=list)
-    repeats: int = 0
     noisy: bool = False
     requests: Mapping[str, object] = field(default_factory=dict)
+    #: Whether a search would have gone on but for its ration.
+    rationed: bool = False

@@ -14,10 +14,11 @@ from tipover.core.expectations import same
 from tipover.core.protocols import WAITING, Operator, Proposal, Question, Target
 from tipover.core.records import Attribution, Trigger
 from tipover.engine.direction import Direction
-from tipover.engine.plan import Plan
-from tipover.engine.ranking import choose_reported
-from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, Case, Chunk, Primer, Spent, Tally
+from tipover.engine.plan import SHARE_FOR_EXPLAINING, Plan
+from tipover.engine.ranking import choose_reported, is_convincing
+from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, Case, Chunk, Primer, Ration, Spent, Tally
 from tipover.engine.search.glancing import GlancingSearch, glance_prices
+from tipover.engine.search.guessing import Guesser, GuessingSearch
 from tipover.engine.search.lockstep import run_in_lockstep
 from tipover.engine.search.panel import PanelSearch
 from tipover.engine.search.repeating import Noise, Repeater
@@ -28,9 +29,12 @@ from tipover.runtime.clock import Stopwatch
 #: Steps that are timed apart from the operators.
 PREDICTING, EXPLAINING = "(predict)", "(explain)"
 
-_SHARE_FOR_EXPLAINING = 0.2
 _FAILURES_PER_OPERATOR = 2
 _ERRORS_SHOWN = 5
+#: Without a budget, an explainer may take this many queries, or one a word.
+_MOST_TO_EXPLAIN = 512
+#: With labels only, a seed that has broken keeps this part of its queries, to show what else breaks it.
+_SHARE_ONCE_BROKEN = 0.2
 
 
 class Worker:
@@ -38,6 +42,8 @@ class Worker:
         self.plan = plan
         self.last_error = ""
         self._errors, self._noise, self._direction = 0, Noise(), Direction()
+        self._ration = Ration()
+        self._guesser: Guesser | None = None
 
     def predict(self, cases: Sequence[Case]) -> Chunk:
         """The model's own answers. A row that it can't answer is skipped."""
@@ -45,9 +51,7 @@ class Worker:
 
     def search(self, cases: Sequence[Case], primer: Primer) -> Chunk:
         """The next pass for cases that have all had the same passes."""
-        self.plan.teach_witness(primer.examples)
-        self._noise = Noise(primer.steadiness.drifts, primer.steadiness.noisy or self._noise.noisy)
-        self._direction = primer.direction
+        self._take(primer)
         chunk = self.predict([case for case in cases if case.answer is None])
         answered = [*chunk.cases, *(case for case in cases if case.answer is not None)]
         for case in answered:
@@ -61,10 +65,19 @@ class Worker:
         )
         skipped = [case for case in answered if case.skipped]
         spent, requests = chunk.spent + searched.spent, self.plan.take_requests()
-        return Chunk([*skipped, *searched.cases], spent, searched.repeats, self._noise.noisy, requests)
+        return Chunk([*skipped, *searched.cases], spent, self._noise.noisy, requests, searched.rationed)
 
-    def explain(self, cases: Sequence[Case]) -> Chunk:
+    def explain(self, cases: Sequence[Case], primer: Primer) -> Chunk:
+        self._take(primer)
         return self._apart_on_error(self._explain, cases, "search_error")
+
+    def _take(self, primer: Primer) -> None:
+        self.plan.teach_witness(primer.examples)
+        self._noise = Noise(primer.steadiness.drifts, primer.steadiness.noisy or self._noise.noisy)
+        self._direction, self._ration = primer.direction, primer.ration
+        if primer.lessons is not None:
+            self._guesser = self._guesser or Guesser(self.plan, primer.examples)
+            self._guesser.lessons = primer.lessons
 
     def _apart_on_error(self, work: Callable[[Chunk], None], cases: Sequence[Case], reason: str) -> Chunk:
         """One bad row costs only itself. Errors of our own kind are about the run, and end it."""
@@ -78,7 +91,7 @@ class Worker:
             if len(cases) > 1:
                 parts = [self._apart_on_error(work, [case], reason) for case in cases]
                 spent = [spent for part in parts for spent in part.spent]
-                return Chunk([part.cases[0] for part in parts], spent, sum(part.repeats for part in parts))
+                return Chunk([part.cases[0] for part in parts], spent, rationed=any(part.rationed for part in parts))
             case = _working_copy(cases[0])
             self._tell(case, error)
             if case.passes:
@@ -108,12 +121,15 @@ class Worker:
         with _timed(chunk, EXPLAINING):
             questions = []
             for case, budget in zip(cases, plan.budgets([case.seed for case in cases]), strict=True):
-                allowed = None if budget is None else int(budget * _SHARE_FOR_EXPLAINING)
+                allowed = None if budget is None else int(budget * SHARE_FOR_EXPLAINING)
                 pack = plan.language_pack(case.language)
                 # One character more shows whether the last word was cut.
                 words = [word for word in pack.words(case.seed.text[: case.visible + 1]) if word.end <= case.visible]
+                if self._ration.explaining < (_MOST_TO_EXPLAIN + len(words) if allowed is None else allowed):
+                    allowed = int(self._ration.explaining)
                 questions.append(Question(case.seed, case.prediction.label, tuple(words), allowed, plan.run_seed, pack))
-            attributions = plan.explainer.explain(plan.classifier, questions) if questions else []
+            explain = self._guesser.explain if self._guesser else partial(plan.explainer.explain, plan.classifier)
+            attributions = explain(questions) if questions else []
             for case, attribution in zip(cases, attributions, strict=True):
                 case.attribution = attribution
                 case.queries += attribution.queries
@@ -127,14 +143,21 @@ class Worker:
         seeds = [case.seed for case in chunk.cases]
         budgets = {seed.row: budget for seed, budget in zip(seeds, plan.budgets(seeds), strict=True)}
         starved, unsearched = set(), list(map(_working_copy, chunk.cases))
+        purses = {case.seed.row: case.queries + self._ration.searching for case in chunk.cases}
         for i, operator in enumerate(plan.passes[done]):
-            pairs = [(c, t) for c, t in zip(chunk.cases, targets, strict=True) if plan.suits(operator, c.language)]
+            pairs, held_back = [], set()
+            for case, target in zip(chunk.cases, targets, strict=True):
+                if plan.suits(operator, case.language):
+                    usual = plan.allowance(ahead[i:], case.language, budgets[case.seed.row], case.queries)
+                    ration = self._ration_of(case, target, plan.passes[done], i, purses[case.seed.row])
+                    pairs.append((case, replace(target, queries=self._thrifty(case, operator, min(usual, ration)))))
+                    held_back |= {case.seed.row} if ration < usual else set()
             if pairs:
                 with _timed(chunk, operator.name) as spent:
-                    searches = self._run_operator(operator, pairs, ahead[i:], budgets)
-                    chunk.repeats += sum(map(_outside_budget, searches))
+                    searches = self._run_operator(operator, pairs)
                     spent.found = any(trial.failed for search in searches for trial in search.flips)
                     starved |= {search.target.seed.row for search in searches if search.out_of_queries}
+                    chunk.rationed |= bool(starved & held_back)
         for case in chunk.cases:
             case.passes += 1
             case.reported = choose_reported(case, plan.failures_per_seed)
@@ -144,7 +167,6 @@ class Worker:
             if any(tally.problems[WAITING] for tally in case.tallies):
                 # Its pass is made again when the replies are there.
                 chunk.cases[i] = before
-                chunk.repeats += case.queries - before.queries
 
     def _target(self, case: Case, triggers: tuple[Trigger, ...], labels: tuple[str, ...]) -> Target:
         protected = self.plan.protected_spans(case.seed.text)
@@ -165,15 +187,8 @@ class Worker:
             labels,
         )
 
-    def _run_operator(
-        self,
-        operator: Operator,
-        pairs: list[tuple[Case, Target]],
-        ahead: list[Operator],
-        budgets: dict[int, int | None],
-    ) -> list[Search]:
+    def _run_operator(self, operator: Operator, pairs: list[tuple[Case, Target]]) -> list[Search]:
         plan, known = self.plan, self._noise.noisy
-        pairs = [(case, replace(target, queries=self._allowance(case, ahead, budgets))) for case, target in pairs]
         if plan.relations[operator.name].skips_gate:
             pairs = [(case, replace(target, protected=plan.named_spans(target.text))) for case, target in pairs]
         proposals = operator.propose([target for _, target in pairs])
@@ -202,17 +217,25 @@ class Worker:
                 case.readings = case.readings | {operator.name: search.readings}
         return searches
 
-    def _allowance(self, case: Case, ahead: list[Operator], budgets: dict[int, int | None]) -> float:
-        """The queries of the first operator `ahead`."""
-        if (budget := budgets[case.seed.row]) is None:
+    def _ration_of(self, case: Case, target: Target, operators: list[Operator], turn: int, purse: float) -> float:
+        """The part of a seed's ration for one of the `operators` of a pass. Its queries may rise to `purse`.
+
+        It is rounded up or down by chance, so that an operator with a small share still gets some of the seeds.
+        """
+        if purse == inf:
             return inf
-        left = max(0, budget - case.queries)
-        rivals = self.plan.operators if ahead[0].measures else [later for later in ahead if not later.measures]
+        operator = operators[turn]
+        rivals = operators if operator.measures else operators[turn:]
         shares = sum(rival.share for rival in rivals if self.plan.suits(rival, case.language))
-        if ahead[0].measures:
-            # Its part does not depend on how the search has gone, which would tilt what it measures.
-            return int(budget * (1 - _SHARE_FOR_EXPLAINING) * ahead[0].share / shares)
-        return min(left, max(2, int(left * ahead[0].share / shares)))
+        left = self._ration.searching if operator.measures else max(0, purse - case.queries)
+        # A flip in reduced precision takes a second query.
+        step = 1 + self.plan.classifier.approximate
+        return step * int(left * operator.share / shares / step + target.random("ration", operator.name).random())
+
+    def _thrifty(self, case: Case, operator: Operator, allowance: float) -> float:
+        if self._guesser and not operator.measures and any(map(is_convincing, case.flips)):
+            return int(allowance * _SHARE_ONCE_BROKEN)
+        return allowance
 
     def _begin(self, case: Case, target: Target, operator: Operator, proposal: Proposal, price: float | None) -> Search:
         allowance = inf if operator.measures else target.queries
@@ -228,6 +251,8 @@ class Worker:
         # Attributions speak of the seed's own answer, so they can lead only a search that would keep it.
         if price and case.attribution and expect == same and inf not in (allowance, wanted):
             kind = partial(GlancingSearch, price=price, attribution=case.attribution)
+        elif self._guesser and kind is Search:
+            kind, wanted = partial(GuessingSearch, guesser=self._guesser, attribution=case.attribution), 1
         return kind(
             target,
             case.prediction,
@@ -240,11 +265,6 @@ class Worker:
             confirm=confirm,
             repeater=None if repeated else Repeater(target, expect, self._noise),
         )
-
-
-def _outside_budget(search: Search) -> int:
-    repeats = search.repeater.queries if search.repeater else 0
-    return repeats + search.extra_queries + search.operator.measures * search.queries
 
 
 def _working_copy(case: Case) -> Case:

@@ -11,6 +11,7 @@ from scipy.special import expit
 from tipover.core.errors import ModelError
 from tipover.core.events import log
 from tipover.core.hashing import stable_hash
+from tipover.core.meter import charge
 from tipover.core.records import ModelInput
 from tipover.models.head import yes_or_no
 from tipover.models.options import KEY_VARIABLE, ModelOptions
@@ -57,6 +58,7 @@ class EndpointClassifier(ReplyClassifier):
         faults: list[ModelError] = []
         for self._format, self._path in ((_TEI, ""), (_ENDPOINTS, ""), (_TEI, "predict")):
             try:
+                charge(1)
                 return self._ask(SAMPLE_TEXTS[:1])[0]
             except (BadStatus, _Unreadable) as fault:
                 if isinstance(fault, BadStatus) and fault.status not in (*_REFUSALS, 404, 405):

@@ -17,7 +17,7 @@ from tipover.models.estimator_rules import find_rule, share_of_yes
 from tipover.models.extras import import_extra
 from tipover.models.head import read_head
 from tipover.models.options import ModelOptions
-from tipover.models.replies import SAMPLE_TEXTS, label_name, to_logits
+from tipover.models.replies import LABELS_ONLY, SAMPLE_TEXTS, label_name, to_logits
 
 SUFFIXES = (".joblib", ".pkl", ".pickle", ".skops")
 
@@ -74,7 +74,7 @@ class EstimatorClassifier(Classifier):
         self._rule = find_rule(estimator) if self._follows_predict else None
         self._labels_only = self._follows_predict and not (self._rule or self.gives_confidence)
         if self._labels_only:
-            log.info("%s gives labels only, so the search can't tell how near a flip is and will find less.", name)
+            log.info(LABELS_ONLY, name)
 
     def logits(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> Scores:
         return self._logits_and_probabilities(inputs)[0]

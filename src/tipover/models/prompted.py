@@ -7,6 +7,7 @@ from typing import Any
 from tipover.core.errors import ModelError, OptionError
 from tipover.core.events import log
 from tipover.core.hashing import stable_hash
+from tipover.core.meter import charge
 from tipover.core.records import ModelInput
 from tipover.models.messages import EXAMPLE, fill, read_messages, slots
 from tipover.models.options import KEY_VARIABLE, ModelOptions
@@ -30,7 +31,7 @@ class PromptedClassifier(ReplyClassifier):
         _require_prompt(name, options)
         super().__init__(name, options)
         self.template, self.model_url, self.free_replies = options.template, options.model_url, options.free_replies
-        self._messages, self._errors = read_messages(options.template or ""), 0
+        self.messages, self._errors = read_messages(options.template or ""), 0
         #: The tokens that the server has read and written for all its replies, and how many those were.
         self.usage = (0, 0, 0)
         server = Server(name, options.model_url, options.timeout, options.concurrency, KEY_VARIABLE, "--model-url")
@@ -42,23 +43,23 @@ class PromptedClassifier(ReplyClassifier):
             self._bare([])
 
     def fingerprint(self) -> str:
-        asking = (self._messages, self._given, self._constrained, self.gives_confidence, self.threshold)
+        asking = (self.messages, self._given, self._constrained, self.gives_confidence, self.threshold)
         return stable_hash(self._api.model, self._api.served.marks or {}, asking)
 
     def describe(self) -> dict[str, object]:
-        asking = {"url": self._api.client.url, "messages": self._messages, "constrained": self._constrained}
+        asking = {"url": self._api.client.url, "messages": self.messages, "constrained": self._constrained}
         return super().describe() | {"kind": "prompted"} | asking
 
     def _find_abilities(self) -> bool:
         """Whether it gives log probabilities. Servers word their refusals in too many ways to go by the words."""
-        sample = SAMPLE_TEXTS if "{text2}" in slots(self._messages) else SAMPLE_TEXTS[0]
+        sample = SAMPLE_TEXTS if "{text2}" in slots(self.messages) else SAMPLE_TEXTS[0]
         constraints = [False] if self.free_replies else [True, False]
         for self._constrained, self._alternatives in product(constraints, (_ALTERNATIVES, 5, 0)):
             try:
-                completion = self._api.chat(self._chat(sample))
+                completion = self._try(sample)
                 if completion.cut_off and not completion.text.strip():
                     # It thinks first, and gets room for that from now on.
-                    completion = self._api.chat(self._chat(sample))
+                    completion = self._try(sample)
             except ModelError as error:
                 refused = isinstance(error, BadStatus) and error.status in (*CHAT_STATUSES, 501)
                 if (self._constrained or self._alternatives) and (refused or "logprobs" in str(error)):
@@ -70,11 +71,15 @@ class PromptedClassifier(ReplyClassifier):
         self._alternatives *= bool(completion.tokens)
         return bool(completion.tokens)
 
+    def _try(self, sample: ModelInput) -> Completion:
+        charge(1)
+        return self._api.chat(self._chat(sample))
+
     def _chat(self, given: ModelInput) -> Chat:
         choice = {"label": {"type": "string", "enum": list(self._given)}}
         schema: Json = {"type": "object", "properties": choice, "required": ["label"], "additionalProperties": False}
         room = _SPARE_TOKENS + max(len(label.encode()) for label in self._given)
-        messages = fill(self._messages, given)
+        messages = fill(self.messages, given)
         return Chat(messages, room, schema if self._constrained else None, "label", alternatives=self._alternatives)
 
     def _replies(self, inputs: Sequence[ModelInput]) -> Sequence[Any]:

@@ -1,7 +1,9 @@
 """Classifiers that reply with labels or probabilities, and whose labels are learnt from those replies."""
 
 import math
+import sys
 from abc import abstractmethod
+from array import array
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -13,6 +15,7 @@ import numpy as np
 from tipover.core.classifier import NO_LABELS, Classifier, Scores
 from tipover.core.errors import ModelError, OptionError, TipoverError
 from tipover.core.events import log
+from tipover.core.meter import metered
 from tipover.core.records import LABEL_JOINER, Answer, ModelInput
 from tipover.models.options import ModelOptions
 from tipover.models.written import read_label
@@ -21,6 +24,8 @@ Shares = dict[str, float]
 
 #: A black box shows who it is only by its replies.
 SAMPLE_TEXTS = ("The kettle boils quickly and looks lovely.", "Shares fell 4% after the app crashed. What a mess!")
+
+LABELS_ONLY = "%s gives labels only, so the search must guess how near a flip is."
 
 _SMALLEST_SHARE = 1e-20
 _NUMBERED_LABELS = (("0", "1"), ("LABEL_0", "LABEL_1"), ("False", "True"))
@@ -69,7 +74,11 @@ class ReplyClassifier(Classifier):
             self._check_order()
 
     def logits(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> Scores:
-        rows = [self._read(reply) for reply in self._replies(inputs)]
+        rows = []
+        for read in metered(id(self), inputs, lambda due: list(map(self._packed, self._replies(due)))):
+            if isinstance(read, ValueError):
+                raise read
+            rows.append(dict(zip(*read, strict=True)))
         for row in rows:
             self._learn(list(row))
             self._ranked |= len(row) == 2 and tuple(row) != self._known
@@ -105,6 +114,20 @@ class ReplyClassifier(Classifier):
             # Two replies would pass for all its labels. Having none yet tells a scan that more may come.
             self._known = known
         return replies
+
+    def _metered_scores(self, inputs: Sequence[ModelInput], *, exact: bool) -> Sequence[Scores]:
+        """Labels may grow, so it is the replies that go by way of the meter."""
+        return list(np.stack(self._logits_and_probabilities(inputs), axis=1))
+
+    def _packed(self, reply: Any) -> tuple[tuple[str, ...], Sequence[float]] | ValueError:
+        """The meter keeps many of these."""
+        try:
+            shares = self._read(reply)
+        except ValueError as error:
+            return error
+        return self._known if tuple(shares) == self._known else tuple(map(sys.intern, shares)), array(
+            "d", shares.values()
+        )
 
     def _check_order(self) -> None:
         if self._order_matters and self._ranked:
@@ -181,7 +204,7 @@ class ReplyClassifier(Classifier):
     def _bare(self, labels: list[str]) -> Shares:
         if not self._labels_only:
             self._labels_only, self.gives_confidence = True, False
-            log.info("%s gives labels only, so the search can't tell how near a flip is and will find less.", self.name)
+            log.info(LABELS_ONLY, self.name)
         return dict.fromkeys(labels, 1.0)
 
     def _checked(self, reply: Mapping[str, Any]) -> Shares:

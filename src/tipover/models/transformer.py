@@ -12,6 +12,7 @@ import torch
 from tipover.core.abilities import AttentionMaps, Gradients
 from tipover.core.classifier import Classifier, Scores
 from tipover.core.hashing import stable_hash
+from tipover.core.meter import charge
 from tipover.core.records import ModelInput, Seed
 from tipover.models.options import ModelOptions
 from tipover.models.rows import Row, choose_limit, has_relative_positions
@@ -98,6 +99,7 @@ class TransformerClassifier(Classifier):
         return super().describe() | {"kind": self.kind} | details
 
     def gradients(self, seed: Seed, weights: Scores, fractions: Sequence[float]) -> Gradients:
+        charge(len(fractions))
         rows = self._rows_that_count(seed, weights)
         outputs, slopes = np.zeros(len(fractions)), []
         for row in rows:
@@ -108,6 +110,7 @@ class TransformerClassifier(Classifier):
         return Gradients([span for row in rows for span in row.spans], outputs, np.concatenate(slopes, axis=1))
 
     def attention(self, seed: Seed, weights: Scores, *, weighted: bool) -> list[AttentionMaps]:
+        charge(1)
         maps = []
         for row in self._rows_that_count(seed, weights):
             # With frozen weights, only this puts the attention layers on the gradient's path.

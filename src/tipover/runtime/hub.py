@@ -3,6 +3,9 @@
 import glob
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +18,31 @@ _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model", "*.spm"
 _SIDE_FILES = (".json", ".txt", ".jinja", ".py", ".model", ".spm", ".tiktoken", ".tokenizer", ".codes")
 _SAFETENSORS = re.compile(r"(adapter_)?model((\.safetensors)?-.+)?\.safetensors")
 _PICKLES = re.compile(r"(pytorch|adapter)_model(-.+)?\.bin")
+_may_download = ContextVar("may_download", default=True)
+
+
+class WouldDownload(ModelError):
+    """Raised with the model's name, in place of a download, inside `no_downloads`."""
+
+
+@contextmanager
+def no_downloads() -> Iterator[None]:
+    token = _may_download.set(False)
+    try:
+        yield
+    finally:
+        _may_download.reset(token)
+
+
+def download_size(name: str) -> int | None:
+    """In bytes. None if the hub does not say."""
+    from huggingface_hub import HfApi
+
+    try:
+        sizes, weights, side_files = _files(HfApi().model_info(name, files_metadata=True, timeout=10))
+    except Exception:  # As in `locate`.
+        return None
+    return sum(sizes[file] for file in (*weights, *side_files)) or None
 
 
 def locate(name: str, *, refresh: bool = False, revision: str | None = None) -> Path:
@@ -29,8 +57,10 @@ def locate(name: str, *, refresh: bool = False, revision: str | None = None) -> 
     from huggingface_hub import HfApi, errors
 
     cached = _cached(name, revision)
-    if cached and not refresh:
+    if cached and not (refresh and _may_download.get()):
         return cached
+    if not _may_download.get():
+        raise WouldDownload(name)
     try:
         info = HfApi().model_info(name, revision=revision, files_metadata=True, timeout=10 if cached else 60)
         return _download(name, revision, info, cached)
@@ -82,17 +112,22 @@ def _has_weights(folder: Path) -> bool:
     return any(folder.glob("*model.safetensors")) or any(folder.glob("*model.bin"))
 
 
-def _download(name: str, revision: str | None, info: Any, cached: Path | None) -> Path:
-    """Chooses the files, with one copy of the weights, and leaves the rest to the hub's client."""
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
+def _files(info: Any) -> tuple[dict[str, int], list[str], list[str]]:
+    """The sizes of all files; one copy of the weights; and the other files that are needed."""
     sizes = {file.rfilename: file.size or 0 for file in info.siblings if "/" not in file.rfilename}
     weights = list(filter(_SAFETENSORS.fullmatch, sizes)) or list(filter(_PICKLES.fullmatch, sizes))
+    return sizes, weights, [file for file in sizes if file.endswith(_SIDE_FILES)]
+
+
+def _download(name: str, revision: str | None, info: Any, cached: Path | None) -> Path:
+    """Chooses the files, and leaves the rest to the hub's client."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    sizes, weights, side_files = _files(info)
     if not weights:
         raise ModelError(
             f"{name} has no weights for PyTorch. If it is an ONNX export, run `hf download {name}` and name the folder."
         )
-    side_files = [file for file in sizes if file.endswith(_SIDE_FILES)]
     missing = {
         file
         for file in (*side_files, *weights)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from tipover.core.records import Seed
 from tipover.core.rules import Limit, Rule, Stage
 from tipover.engine.plan import Plan
 from tipover.engine.results import Case, Primer
+from tipover.engine.search.repeating import Repeater
 from tipover.engine.worker import Worker
 from tipover.explain.occlusion import Occlusion
 from tipover.gate.gate import Gate
@@ -84,9 +86,10 @@ def search(model, operators=None, budget=200, refused="nothing", most=3):
         run_seed=0,
     )
     worker, case = Worker(plan), Case(Seed(0, model.text))
-    for _ in plan.passes:
-        chunk = worker.search([case], Primer({}, (), ()))
-        [case], model.repeats = chunk.cases, model.repeats + chunk.repeats
+    with patch.object(Repeater, "_ask", autospec=True, side_effect=Repeater._ask) as again:
+        for _ in plan.passes:
+            [case] = worker.search([case], Primer({}, (), ())).cases
+    model.repeats += sum(call.args[-1] for call in again.call_args_list)
     assert not worker.last_error
     return case
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from tipover.core.errors import ModelError
 from tipover.core.events import log
+from tipover.core.meter import Meter, metering
 from tipover.engine.executor import Step
 from tipover.engine.plan import Plan
-from tipover.engine.results import Case, Chunk
+from tipover.engine.results import Case, Chunk, Primer
 from tipover.engine.worker import Worker
 
 
@@ -19,6 +20,7 @@ class Reply:
     chunk: Chunk
     last_error: str
     warnings: list[str]
+    queries: float
 
 
 class _Warnings(logging.Handler):
@@ -31,18 +33,27 @@ class _Warnings(logging.Handler):
 
 
 class Actor:
-    def load(self, make_plan: Callable[[], Plan], fingerprint: str | None, directory: str) -> None:
-        """Relative paths mean what they do on the driver, where the node has its `directory`."""
+    def load(self, make_plan: Callable[[], Plan], fingerprint: str | None, directory: str, grant: float) -> Reply:
+        """Relative paths mean what they do on the driver, where the node has its `directory`.
+
+        This and `work` make no more queries than their `grant`.
+        """
         with suppress(OSError):
             os.chdir(directory)
         self._warnings = _Warnings()
         log.addHandler(self._warnings)
-        plan = make_plan()
-        if fingerprint not in (None, plan.classifier.fingerprint()):
-            raise ModelError(f"Its {plan.classifier.name} differs from the driver's. Give every node the same files.")
+        with metering(Meter(grant)) as self._meter:
+            plan = make_plan()
+            if fingerprint is not None and fingerprint != plan.classifier.fingerprint():
+                raise ModelError(
+                    f"Its {plan.classifier.name} differs from the driver's. Give every node the same files."
+                )
         self._worker = Worker(plan)
+        return Reply(Chunk([]), "", [], self._meter.spent)
 
-    def work(self, step: Step, cases: list[Case], *arguments: object) -> Reply:
+    def work(self, step: Step, cases: list[Case], grant: float, *primer: Primer) -> Reply:
         self._warnings.messages = []
-        chunk = getattr(self._worker, step)(cases, *arguments)
-        return Reply(chunk, self._worker.last_error, self._warnings.messages)
+        self._meter.cap, self._meter.spent = grant, 0
+        with metering(self._meter):
+            chunk = getattr(self._worker, step)(cases, *primer)
+        return Reply(chunk, self._worker.last_error, self._warnings.messages, self._meter.spent)

@@ -4,21 +4,25 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from tipover.core.errors import RunError, TipoverError, first_line
 from tipover.core.events import log
+from tipover.core.meter import Meter, metering
 from tipover.engine.executor import Step
 from tipover.engine.plan import Plan
 from tipover.engine.ray.actor import Actor
 from tipover.engine.ray.cluster import Allotment, allot, joined
 from tipover.engine.ray.options import RayOptions
-from tipover.engine.results import Case, Chunk
+from tipover.engine.results import Case, Chunk, Primer
 
 _MOST_DEATHS = 3
 _SECONDS_BETWEEN_CHECKS = 5
 _SECONDS_BEFORE_NOTICE = 120
+#: Under a cap: the queries that loading a model and a row's first answer may take, and that repeats may add.
+_QUERIES_TO_LOAD, _QUERIES_TO_PREDICT, _QUERIES_TO_REPEAT = 10, 2, 30
 
 
 @contextmanager
@@ -26,7 +30,7 @@ def on_ray(
     options: RayOptions, threads: int | None, make_plan: Callable[[], Plan], fingerprint: str | None
 ) -> Iterator["RayExecutor"]:
     """Each actor calls `make_plan` for itself. With a `fingerprint`, its model must be the driver's."""
-    with joined(str(options.ray)) as ray:
+    with joined(str(options.ray)) as ray, metering() as meter:
         allotment = allot(ray.nodes(), options, threads)
         try:
             recipe = ray.put(make_plan)
@@ -35,7 +39,7 @@ def on_ray(
                 f"The model or an operator can't be sent to Ray ({first_line(error, 90)}). "
                 "Name it by a folder or as py:FILE.py:NAME, so that each worker loads its own."
             ) from None
-        executor = RayExecutor(ray, allotment, (recipe, fingerprint, str(Path.cwd())))
+        executor = RayExecutor(ray, allotment, (recipe, fingerprint, str(Path.cwd())), meter)
         try:
             yield executor
         finally:
@@ -43,38 +47,46 @@ def on_ray(
 
 
 class RayExecutor:
-    """Ray's own restarts are off: they would hold a batch for ever on an actor whose node is gone."""
+    """Ray's own restarts are off: they would hold a batch for ever on an actor whose node is gone.
+
+    Under a cap, a call is charged ahead for all that it may ask. If its actor dies, that stays charged.
+    """
 
     # Few, so that every actor gets some.
     most_rows = 24
 
-    def __init__(self, ray: Any, allotment: Allotment, loading: tuple[object, ...]) -> None:
-        self.last_error = ""
+    def __init__(self, ray: Any, allotment: Allotment, loading: tuple[object, ...], meter: Meter) -> None:
+        self.last_error, self._meter = "", meter
         self._ray, self._allotment, self._loading = ray, allotment, loading
         self._actor_class = ray.remote(num_cpus=allotment.cpus, num_gpus=allotment.gpus, scheduling_strategy="SPREAD")(
             Actor
         )
         self._idle: deque[Any] = deque()
-        #: The actor of each call under way, and its batch. An actor that is loading has none.
-        self._calls: dict[Any, tuple[Any, list[Case] | None]] = {}
+        #: The actor of each call under way, its batch and its grant. An actor that is loading has none.
+        self._calls: dict[Any, tuple[Any, list[Case] | None, float]] = {}
         self._deaths: Counter[int | None] = Counter()
         self._told: set[str] = set()
 
-    def map(self, step: Step, batches: Iterable[list[Case]], *arguments: object) -> Iterator[tuple[list[Case], Chunk]]:
+    def map(self, step: Step, batches: Iterable[list[Case]], *primer: Primer) -> Iterator[tuple[list[Case], Chunk]]:
         fresh = iter(batches)
         waiting: deque[list[Case]] = deque()
+        rations = (own.ration.searching + own.ration.explaining for own in primer)
+        a_row = sum(2 * ration + _QUERIES_TO_REPEAT for ration in rations) or _QUERIES_TO_PREDICT
         while True:
             if not waiting and (batch := next(fresh, None)):
                 waiting.append(batch)
-            if waiting and self._idle:
+            # What other calls leave of their grants comes back, and is worth waiting for.
+            if waiting and self._idle and (a_row * len(waiting[0]) <= self._meter.left or not self._working):
                 actor, batch = self._idle.popleft(), waiting.popleft()
-                self._calls[actor.work.remote(step, batch, *arguments)] = (actor, batch)
+                grant = self._grant(a_row * len(batch))
+                self._calls[actor.work.remote(step, batch, grant, *primer)] = (actor, batch, grant)
                 continue
             if not waiting and not self._working:
                 return
-            self._top_up()
+            if self._meter.left >= _QUERIES_TO_LOAD or not self._calls:
+                self._top_up()
             call = self._next_finished()
-            actor, batch = self._calls.pop(call)
+            actor, batch, grant = self._calls.pop(call)
             try:
                 reply = self._ray.get(call)
             except self._ray.exceptions.RayError as error:
@@ -83,6 +95,7 @@ class RayExecutor:
                 waiting.extendleft([batch] if batch else [])
                 continue
             self._idle.append(actor)
+            self._meter.charge(reply.queries - (0 if grant == inf else grant))
             if batch:
                 self.last_error = reply.last_error or self.last_error
                 for message in reply.warnings:
@@ -90,17 +103,24 @@ class RayExecutor:
                 yield batch, reply.chunk
 
     def close(self) -> None:
-        for actor in (*self._idle, *(actor for actor, _ in self._calls.values())):
+        for actor in (*self._idle, *(actor for actor, *_ in self._calls.values())):
             self._ray.kill(actor)
 
     @property
     def _working(self) -> bool:
-        return any(batch for _, batch in self._calls.values())
+        return any(batch for _, batch, _ in self._calls.values())
 
     def _top_up(self) -> None:
         for _ in range(self._allotment.workers - len(self._idle) - len(self._calls)):
-            actor = self._actor_class.remote()
-            self._calls[actor.load.remote(*self._loading)] = (actor, None)
+            actor, grant = self._actor_class.remote(), self._grant(_QUERIES_TO_LOAD)
+            self._calls[actor.load.remote(*self._loading, grant)] = (actor, None, grant)
+
+    def _grant(self, wanted: float) -> float:
+        if self._meter.cap == inf:
+            return inf
+        grant = int(max(0, min(wanted, self._meter.left)))
+        self._meter.charge(grant)
+        return grant
 
     def _next_finished(self) -> Any:
         started = time.monotonic()

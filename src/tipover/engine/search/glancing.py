@@ -117,7 +117,7 @@ class GlancingSearch(Search):
         return ceil(len(self._alone) * self._price)
 
     def _glance(self, words: list[str]) -> Steps:
-        answers = yield Ask(self.target, [self.target.seed.model_input(text) for text in words])
+        answers = yield Ask(self.target, [self.target.seed.model_input(text) for text in words], price=self._price)
         self.queries -= self._charged
         self._alone.update((text, answer.margin) for text, answer in zip(words, answers, strict=True))
         self.queries += self._charged

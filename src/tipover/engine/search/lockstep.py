@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 from tipover.core.answers import ask
 from tipover.core.classifier import Classifier
+from tipover.core.meter import metering
 from tipover.core.protocols import Move, Operator, Target
 from tipover.core.records import Answer, ModelInput, Variant
 from tipover.gate.gate import Gate
@@ -22,6 +23,8 @@ class Ask:
     target: Target
     inputs: list[ModelInput]
     manner: Manner = "screened"
+    #: The part of a query that each input counts for.
+    price: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +83,9 @@ def _serve(requests: list[Request], classifier: Classifier, gate: Gate) -> list[
     if asks := [request for request in requests if isinstance(request, Ask)]:
         jobs, manner = [(request.target, text) for request in asks for text in request.inputs], asks[0].manner
         batches = [[job] for job in jobs] if manner == "alone" else [jobs]
-        return [answer for batch in batches for answer in _answer(classifier, batch, exact=manner != "screened")]
+        prices = {text: request.price for request in asks if request.price < 1 for text in request.inputs}
+        with metering(afresh=manner == "alone", prices=prices):
+            return [answer for batch in batches for answer in _answer(classifier, batch, exact=manner != "screened")]
     if refines := [request for request in requests if isinstance(request, Refine)]:
         return refines[0].operator.refine([own.target for own in refines], [own.closest for own in refines])
     return gate.judge([variant for request in requests if isinstance(request, Verify) for variant in request.variants])

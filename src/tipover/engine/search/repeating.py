@@ -37,7 +37,6 @@ class Repeater:
         self._original: list[Answer] = []
         #: How many of those answers were off, as a variant's would have to be.
         self._slips = 0
-        self.queries = 0
         self.problems: Counter[str] = Counter()
 
     @property
@@ -92,5 +91,4 @@ class Repeater:
             self._slips = sum(self._is_off(before, again) for again in self._original)
 
     def _ask(self, text: ModelInput, times: int) -> Generator[Ask, list[Any], list[Answer]]:
-        self.queries += times
         return (yield Ask(self._target, [text] * times, "alone"))

@@ -63,7 +63,7 @@ class Search:
         self.answers: dict[Choice, Answer] = {}
         self.flips: list[Trial] = []
         self.readings: list[Reading] = []
-        self.queries = self.extra_queries = 0
+        self.queries = 0
         #: Beyond those of its first proposal.
         self.problems: Counter[str] = Counter()
         self._margin, self._allowance, self._wanted, self._confirm = before.margin, allowance, wanted, confirm
@@ -116,7 +116,6 @@ class Search:
         if texts:
             answers = yield Ask(self.target, list(map(self.target.seed.model_input, texts.values())), "exact")
             self.readings += map(Reading.of, texts, answers)
-            self.extra_queries += len(texts)
 
     def _ask_original(self) -> Asking:
         """A stored answer has its label and that label's margin. Another expectation may need every probability."""
@@ -222,10 +221,12 @@ class Search:
             self.answers.update(zip(choices, answers, strict=True))
             self.queries += len(choices)
 
+    def _try_parts(self, choice: Choice) -> Asking:
+        yield from self._screen(_parts(choice))
+
     def _examine(self, choice: Choice) -> Steps:
-        smaller = [part for size in range(1, len(choice)) for part in combinations(choice, size)]
-        yield from self._screen(smaller)
-        if any(map(self._is_open_flip, smaller)):
+        yield from self._try_parts(choice)
+        if any(map(self._is_open_flip, _parts(choice))):
             return
         self._examined.add(choice)
         if not (yield from self._is_real(choice)):
@@ -282,6 +283,10 @@ class Search:
 
     def _edits(self, choice: Choice) -> tuple[Edit, ...]:
         return tuple(sorted(edit for i in choice for edit in self.moves[i].edits))
+
+
+def _parts(choice: Choice) -> list[Choice]:
+    return [part for size in range(1, len(choice)) for part in combinations(choice, size)]
 
 
 def variant_of(target: Target, moves: Sequence[Move], relation: Relation) -> Variant:

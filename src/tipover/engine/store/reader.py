@@ -64,15 +64,13 @@ class Reader:
     def case(self, row: int) -> Case:
         return self._case(self._query("SELECT * FROM rows WHERE row = ?", row).fetchone())
 
-    def count_due(self, passes: int, *, erred: bool) -> int:
-        """How many rows have had just that many passes. With `erred`, also those that erred in the next one."""
-        return int(self._query(f"SELECT count(*) FROM rows WHERE {_due(erred)}", passes).fetchone()[0])
+    def numbers(self, rows: Rows) -> list[int]:
+        """Of those rows, in the same order."""
+        return [row for (row,) in self._query(f"SELECT row FROM rows WHERE {rows.value} ORDER BY position")]
 
-    def due(self, passes: int, *, erred: bool, after_row: int, limit: int) -> list[Case]:
-        """The next of those rows."""
-        after = "position > coalesce((SELECT position FROM rows WHERE row = ?), '')"
-        select = f"SELECT * FROM rows WHERE {_due(erred)} AND {after} ORDER BY position LIMIT ?"
-        return list(map(self._case, self._query(select, passes, after_row, limit)))
+    def due(self, passes: int, *, erred: bool) -> set[int]:
+        """The rows that have had just that many passes. With `erred`, also those that erred in the next one."""
+        return {row for (row,) in self._query(f"SELECT row FROM rows WHERE {_due(erred)}", passes)}
 
     def left_out(self) -> dict[str, int]:
         """The rows that the search has not come to, or never will, by reason."""
@@ -100,6 +98,11 @@ class Reader:
 
     def search_queries(self) -> int:
         return int(self._query("SELECT total(queries) FROM rows").fetchone()[0])
+
+    def spent(self) -> float:
+        """All queries of the run. A run that does not hold their sum has the counts of its parts."""
+        parts = self.search_queries() + self.get("repeats", 0) + self.get("probing", {}).get("queries", 0)
+        return float(self.get("spent", parts))
 
     def timings(self) -> dict[str, Timing]:
         """For each operator or shared step that has run."""

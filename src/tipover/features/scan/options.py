@@ -65,6 +65,13 @@ def _scoped(given: object) -> Iterator[tuple[str, str]]:
         yield scope.strip(), value.strip()
 
 
+@dataclass(frozen=True)
+class DryRunOptions:
+    dry_run: bool = option(
+        False, "Print the plan with its likely queries, tokens, downloads and time, and stop.", resumable=True
+    )
+
+
 SCAN_OPTIONS: dict[str, Any] = {
     "Search": SearchOptions,
     "Gate": GateOptions,
@@ -74,6 +81,9 @@ SCAN_OPTIONS: dict[str, Any] = {
     "Helper models": HelperOptions,
     "Ray": RayOptions,
     "Slices and CI": LimitOptions,
+    "Dry run": DryRunOptions,
 }
 #: For commands that scan on the way to another result.
-INNER_SCAN_OPTIONS = {title: group for title, group in SCAN_OPTIONS.items() if group is not LimitOptions}
+INNER_SCAN_OPTIONS = {
+    title: group for title, group in SCAN_OPTIONS.items() if group not in (LimitOptions, DryRunOptions)
+}

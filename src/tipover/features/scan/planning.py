@@ -39,9 +39,9 @@ def with_corpus(options: Mapping[str, object], excerpts: Sequence[tuple[str, str
     return {**options, "corpus": Corpus(excerpts)}
 
 
-def make_toolkit(options: Mapping[str, object]) -> Toolkit:
+def make_toolkit(options: Mapping[str, object], kind: type[Toolkit] = Toolkit) -> Toolkit:
     exact = options.get("precision") == "exact"
-    return Toolkit(
+    return kind(
         build(HelperOptions, options),
         build(LlmOptions, options),
         build(MachineOptions, options),
@@ -78,6 +78,8 @@ def make_plan(model: object, options: Mapping[str, object], toolkit: Toolkit, ru
     classifier = load_classifier(model, build(ModelOptions, options))
     explainer.require(classifier)
     _check_expected_labels(chosen.values(), classifier)
+    lends = (relation.lends for relation in chosen.values() if not relation.skips_gate)
+    has_encoder = any("embeddings" in lent for lent in lends) and "embeddings" not in preset.spares
     return Plan(
         classifier=classifier,
         explainer=explainer,
@@ -94,15 +96,14 @@ def make_plan(model: object, options: Mapping[str, object], toolkit: Toolkit, ru
         failures_per_seed=FAILURES_PER_SEED if preset.searches else None,
         run_seed=run_seed,
         take_requests=toolkit.take_requests,
+        encoder_for=lambda language: toolkit.encoder.embed if has_encoder and language in toolkit.languages else None,
     )
 
 
 def _check_expected_labels(relations: Iterable[Relation], classifier: Classifier) -> None:
     """A label that the model lacks is never less likely, so its expectation could not fail."""
-    if classifier.describe().get("labels_only"):
-        # Such a model shows only the labels that it has given.
-        return
-    known = {label.casefold() for label in classifier.labels}
-    for relation in relations:
-        if relation.expect.label and relation.expect.label.casefold() not in known:
-            raise unknown_name("label", relation.expect.label, classifier.labels)
+    for label in filter(None, (relation.expect.label for relation in relations)):
+        # A model that gives labels only shows just those that it has given.
+        known = () if classifier.describe().get("labels_only") else classifier.labels
+        if known and label.casefold() not in map(str.casefold, known):
+            raise unknown_name("label", label, classifier.labels)

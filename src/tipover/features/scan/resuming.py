@@ -8,34 +8,39 @@ from typing import Any
 from tipover.core.errors import RunError
 from tipover.core.events import log
 from tipover.core.hashing import stable_hash
+from tipover.core.meter import Meter
 from tipover.core.options import build, fixed_options, flag
 from tipover.core.records import Seed, Skipped
 from tipover.core.words import has_words
 from tipover.data.table import Table
+from tipover.engine.options import DEFAULT_BUDGET
 from tipover.engine.plan import Plan
 from tipover.engine.recheck import changed_answers, shows_its_weights
 from tipover.engine.results import Case
 from tipover.engine.store import FORMAT_VERSION, Rows, Store
 from tipover.features.scan.options import SCAN_OPTIONS
+from tipover.features.scan.planning import preset_of
 from tipover.features.scan.stored_relations import describe_relations
 from tipover.runtime import plugins
 
 
-def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str, object]) -> None:
+def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str, object], meter: Meter) -> None:
     """A folder in which nothing was tested holds nothing to lose, so a mended command may take it over."""
     settings, classifier = _settings(plan, options), plan.classifier
     identity = {"data": table.fingerprint, "model": classifier.fingerprint(), "settings": settings}
     tested = bool(store.operators_with_variants())
     differences = _differences(store, identity, table, plan) if store.get("identity") else []
     if not differences and (tested or store.count(Rows.WAITING)):
-        changed, asked = changed_answers(store, classifier)
+        changed, asked = changed_answers(store, classifier, meter)
         if changed:
             differences = [
                 f"the model ({classifier.name}) has changed, as it now gives other answers to {changed} of {asked} "
                 "stored texts"
             ]
     if not tested and (differences or not store.count(Rows.WAITING)):
-        store.begin(_cases(table, plan.run_seed), identity=identity, about=_about(table, plan, settings))
+        store.begin(
+            _cases(table, plan.run_seed), identity=identity, about=_about(table, plan, settings), spent=meter.spent
+        )
     elif len(differences) == 1 and (earlier := _operators_of_an_earlier_release(store, settings)):
         raise RunError(
             "This folder holds a run from a release in which the same options stood for other operators. Choose "
@@ -52,15 +57,27 @@ def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str
         log.info("Resuming: %d seeds were searched before.", store.count(Rows.SEARCHED))
 
 
-def _settings(plan: Plan, options: Mapping[str, object]) -> dict[str, Any]:
+def has_same_options(store: Store, table: Table, options: Mapping[str, object]) -> bool:
+    """All that can be told without the model."""
+    stored, now = store.get("identity"), _typed_settings(options)
+    now["budget"] = now["budget"] or DEFAULT_BUDGET * preset_of(options).searches or None
+    return bool(stored) and stored["data"] == table.fingerprint and now.items() <= stored["settings"].items()
+
+
+def _typed_settings(options: Mapping[str, object]) -> dict[str, Any]:
     settings = fixed_options(*(build(group, options) for group in SCAN_OPTIONS.values()))
     for name in ("explainer", "operator", "check", "language_pack"):
         given = settings[name]
         settings[name] = list(map(plugins.resolve, given)) if isinstance(given, tuple) else plugins.resolve(given)
+    return dict(json.loads(json.dumps(settings, default=plugins.identity)))
+
+
+def _settings(plan: Plan, options: Mapping[str, object]) -> dict[str, Any]:
+    settings = _typed_settings(options)
     # What was in force, not what was typed: a later release may have other defaults.
     settings |= {"budget": plan.budget, "operators": [operator.name for operator in plan.operators]}
     settings["trusted"] = [f"{name} ({own.expect})" for name, own in plan.relations.items() if own.skips_gate]
-    return dict(json.loads(json.dumps(settings, default=plugins.identity)))
+    return settings
 
 
 def _differences(store: Store, identity: dict[str, Any], table: Table, plan: Plan) -> list[str]:

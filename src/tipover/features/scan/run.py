@@ -10,6 +10,7 @@ from typing import Any
 from tipover.core.records import Failure
 from tipover.engine.failures import failure_line, read_failures
 from tipover.engine.store import Store, open_store
+from tipover.features.scan.metrics import flatten
 from tipover.features.scan.page.run import run_page
 from tipover.features.scan.summary import summarise
 from tipover.features.shortcuts.records import Shortcut, shortcuts_json
@@ -33,6 +34,11 @@ class Run:
     def summary(self) -> dict[str, Any]:
         with open_store(self.folder) as store:
             return summarise(store)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The summary's figures under names such as `relations.typo.failure_rate`. What was not measured is absent."""
+        return flatten(self.summary)
 
     @cached_property
     def failures(self) -> list[Failure]:

@@ -72,6 +72,13 @@ class Llm(ABC):
         return stable_hash(identity, method, question)
 
 
+class Unasked(Llm):
+    """Stands in for the LLM in a dry run, which neither downloads one nor needs its server."""
+
+    def complete(self, chats: Sequence[Chat]) -> list[Completion]:
+        return [Completion(refused=True)] * len(chats)
+
+
 def in_rounds(
     askers: Sequence[Generator[Question, Answer, Result]], answer: Callable[[list[Question]], Sequence[Answer]]
 ) -> list[Result]:
