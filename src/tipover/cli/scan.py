@@ -16,7 +16,12 @@ _INTERRUPTED = 130
 
 @with_options(**SCAN_OPTIONS)
 def scan(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A hub name, folder, file, address or py:FILE:NAME.")],
+    model: Annotated[
+        str,
+        typer.Argument(
+            metavar="MODEL", help="A hub name, folder, file, address, py:FILE:NAME, openai:NAME or ollama:NAME."
+        ),
+    ],
     data: Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder, a hub data set, or - for stdin.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder. Default: runs/DATA.")] = None,
     **options: Any,
@@ -38,13 +43,14 @@ def demo(
 
 def _scan_and_show(model: str, data: str, out: Path, options: dict[str, Any]) -> None:
     from tipover.features.scan.concluding import LimitExceeded
+    from tipover.features.scan.forecast import Forecast
     from tipover.features.scan.scan import scan
     from tipover.report.console import out as terminal
     from tipover.report.console import printable
 
     started = _written_at(out)
     try:
-        scan(model, data, out, **options)
+        result = scan(model, data, out, **options)
     except LimitExceeded as excess:
         _show(out)
         terminal.print(printable(str(excess)), style="bold red", soft_wrap=True)
@@ -58,7 +64,8 @@ def _scan_and_show(model: str, data: str, out: Path, options: dict[str, Any]) ->
             _show(out)
         log.warning("Interrupted. Finished work is kept, and the same command goes on from there.")
         raise typer.Exit(_INTERRUPTED) from None
-    _show(out)
+    if not isinstance(result, Forecast):
+        _show(out)
 
 
 def _written_at(out: Path) -> int | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tipover.core.classifier import Classifier
 from tipover.core.errors import TipoverError, first_line
 from tipover.core.events import log
+from tipover.core.meter import metering
 from tipover.core.records import NO_ANSWER, Answer, ModelInput
 
 
@@ -35,16 +36,19 @@ def ask(
                 log.debug("A text got no answer", exc_info=error)
                 return [Answer(NO_ANSWER, None, 0.0, f"{type(error).__name__}: {first_line(error)}")]
         if end - start == 1 and originals:
-            classifier.answer([originals[start]], exact=exact)
+            with metering(afresh=True):
+                classifier.answer([originals[start]], exact=exact)
             return in_halves(start, end, last_try=True)
         middle = (start + end) // 2
         return in_halves(start, middle) + in_halves(middle, end)
 
-    return in_halves(0, len(inputs)) if inputs else []
+    with metering():
+        return in_halves(0, len(inputs)) if inputs else []
 
 
 def ask_alone(
     classifier: Classifier, inputs: Sequence[ModelInput], expected: Sequence[str] | None = None
 ) -> list[Answer]:
-    """The model's own answers, with no other text in the batch to sway them."""
-    return [ask(classifier, [text], expected and [expected[i]], exact=True)[0] for i, text in enumerate(inputs)]
+    """The model's own answers, asked anew and with no other text in the batch to sway them."""
+    with metering(afresh=True):
+        return [ask(classifier, [text], expected and [expected[i]], exact=True)[0] for i, text in enumerate(inputs)]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from tipover.core.meter import metered
 from tipover.core.records import LABEL_JOINER, Answer, ModelInput, Seed
 
 Scores = NDArray[np.float64]
@@ -70,11 +71,8 @@ class Classifier(ABC):
         """Decisions, with the margin of each `expected` label, or else of the decision itself."""
         if not inputs:
             return []
-        logits, probabilities = self._logits_and_probabilities(inputs, exact=exact)
-        if not np.isfinite(logits).all():
-            raise ValueError(f"{self.name} answered with a score that is not a finite number")
         answers = []
-        for i, (row, shares) in enumerate(zip(logits, probabilities, strict=True)):
+        for i, (row, shares) in enumerate(self._metered_scores(inputs, exact=exact)):
             leads = self._past_threshold(row)
             label = self._decide(leads)
             confidence = np.where(leads > 0, shares, 1 - shares).min() if self.multi_label else shares[leads.argmax()]
@@ -99,6 +97,17 @@ class Classifier(ABC):
             weights[np.argmax(np.where(np.arange(len(logits)) == own, -np.inf, logits))] = -1
             weights[own] = 1
         return weights
+
+    def _metered_scores(self, inputs: Sequence[ModelInput], *, exact: bool) -> Sequence[Scores]:
+        """The logits and the probabilities of each input, by way of the meter."""
+
+        def fetch(due: Sequence[ModelInput]) -> list[Scores]:
+            scores = np.stack(self._logits_and_probabilities(due, exact=exact), axis=1)
+            if not np.isfinite(scores[:, 0]).all():
+                raise ValueError(f"{self.name} answered with a score that is not a finite number")
+            return list(scores)
+
+        return metered((id(self), exact or not self.approximate), inputs, fetch)
 
     def _logits_and_probabilities(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> tuple[Scores, Scores]:
         """For a model to override if it does not decide by its probabilities."""

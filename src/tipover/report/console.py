@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from html import escape
 from pathlib import Path
 
 from rich.console import Console
@@ -55,10 +56,33 @@ def show_notices() -> Iterator[None]:
         log.setLevel(level)
 
 
+def _notebook_bar(title: str, total: int) -> Advance:
+    """rich's own needs ipywidgets, and shows nothing without it."""
+    from IPython.display import DisplayHandle
+
+    handle, done = DisplayHandle(), 0
+
+    def shown(note: str) -> dict[str, str]:
+        line = f"{title}: {done}/{total}. {note}".strip()
+        return {"text/plain": line, "text/html": f'<progress value="{done}" max="{total}"></progress> {escape(line)}'}
+
+    def advance(count: int, note: str) -> None:
+        nonlocal done
+        done += count
+        handle.update(shown(note), raw=True)
+
+    handle.display(shown(""), raw=True)
+    return advance
+
+
 @contextmanager
 def progress_bar(title: str, total: int) -> Iterator[Advance]:
     """A bar with the time left; in a log file, a line now and then."""
     from rich import progress
+
+    if err.is_jupyter:
+        yield _notebook_bar(title, total)
+        return
 
     columns = (
         progress.TextColumn("{task.description}"),
@@ -67,7 +91,7 @@ def progress_bar(title: str, total: int) -> Iterator[Advance]:
         progress.TimeRemainingColumn(elapsed_when_finished=True),
         progress.TextColumn("{task.fields[note]}", markup=False),
     )
-    live = err.is_terminal or err.is_jupyter
+    live = err.is_terminal
     started = last_line = time.monotonic()
     done = 0
     with progress.Progress(*columns, console=err, disable=not live, speed_estimate_period=600) as bar:

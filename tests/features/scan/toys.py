@@ -80,7 +80,7 @@ def summary_of(folder):
 
 
 def outcome(folder):
-    """All that a run found, less how long it took."""
+    """All that a run found, less how long it took and how much it asked."""
     files = [(folder / name).read_text("utf-8") for name in OUTPUTS[:2]]
     return [*files, _untimed(summary_of(folder))]
 
@@ -88,7 +88,7 @@ def outcome(folder):
 def _untimed(value):
     if not isinstance(value, dict):
         return value
-    return {key: _untimed(item) for key, item in value.items() if "seconds" not in key}
+    return {key: _untimed(item) for key, item in value.items() if "seconds" not in key and key != "queries"}
 
 
 def assert_whole(folder):

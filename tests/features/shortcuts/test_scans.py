@@ -96,9 +96,8 @@ def test_the_files_and_the_count_of_queries(reviews, reader):
     summary, first = written(run, "summary.json"), written(run, "shortcuts.json")[0]
     assert list(first)[:6] == ["cue", "label", "effect", "control", "ci", "confirmed"]
     assert "zorblat" in first["examples"][0]["variant"]
-    # The model is also shown two texts, to tell it from another.
-    assert summary["queries"] == model.queries - 2
-    assert 600 < summary["shortcuts"]["queries"] <= summary["queries"] / 5
+    assert summary["queries"] == model.queries
+    assert 500 < summary["shortcuts"]["queries"] <= summary["queries"] / 5
     assert 0 < summary["shortcuts"]["cpu_seconds"] < summary["cpu_seconds"]
 
 
@@ -110,7 +109,7 @@ def test_resuming_gives_the_same_and_searches_nothing_twice(reviews, reader, tmp
     assert len(written(short, "shortcuts.json")) == short.summary["shortcuts"]["tested"]
     assert short.summary["shortcuts"]["queries"] <= short.summary["queries"] / 5
     resumed = scan(model, rows, tmp_path)
-    assert (resumed.shortcuts, resumed.summary["queries"]) == (whole.shortcuts, whole.summary["queries"])
+    assert resumed.shortcuts == whole.shortcuts and resumed.summary["queries"] < 1.1 * whole.summary["queries"]
     before = model.queries
     assert scan(model, rows, tmp_path).shortcuts == whole.shortcuts
     # Only a sample of the stored answers is asked again.

@@ -144,7 +144,8 @@ class _Job:
     def _scan(self, classifier: Classifier, table: Table, seeds: Sequence[Seed], out: Path, **changes: Any) -> Run:
         names = option_names(*INNER_SCAN_OPTIONS.values())
         options = {name: value for name, value in self._options.items() if name in names} | changes
-        return scan(classifier, table.part(seed.row for seed in seeds), out, progress=self._shown, **options)
+        scan(classifier, table.part(seed.row for seed in seeds), out, progress=self._shown, **options)
+        return Run(out)
 
     def _scan_training_rows(self, classifier: Classifier, number: int) -> Run:
         seeds = self._rows.for_round(number, self._own.scan_rows)[: self._own.scan_rows]

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 from tipover.core.protocols import OUT_OF_REACH
 from tipover.core.records import Trial
+from tipover.engine.options import SMALLEST_BUDGET
 from tipover.engine.primer import read_steadiness
 from tipover.engine.results import UNDECIDED, Case, Tally
+from tipover.engine.search.guessing import MOVED
 from tipover.engine.steadiness import Steadiness
 from tipover.engine.store import Reader, Rows
 from tipover.engine.verdicts import Verdict, read_verdicts, standing_failures
@@ -65,6 +67,9 @@ class Census:
     not_run: tuple[str, ...]
     steadiness: Steadiness
     model_labels: int
+    #: Whether --max-queries is why it is not complete, and whether it left seeds less than the smallest --budget.
+    out_of_queries: bool = False
+    starved: bool = False
 
     @property
     def seeds(self) -> int:
@@ -92,6 +97,8 @@ def take_census(store: Reader) -> Census:
         not_run=() if complete else tuple(name for name in about.get("operators", []) if name not in timings),
         steadiness=read_steadiness(store),
         model_labels=len(about["models"]["classifier"]["labels"]) if about else 0,
+        out_of_queries=not complete and store.get("out_of_queries", False),
+        starved=store.get("rationed", False) and store.spent() < SMALLEST_BUDGET * store.count(Rows.SEARCHED),
     )
 
 
@@ -123,7 +130,7 @@ def _result(
         failures=failures,
         refusals=tuple(trial.judgement.reason.split(" (")[0] for trial in case.flips if not trial.failed),
         tallies=tuple(case.tallies),
-        responds=bool(case.attribution and any(case.attribution.scores))
+        responds=bool(case.attribution and case.attribution.diagnostics.get(MOVED, any(case.attribution.scores)))
         or any(sample.margin != case.prediction.margin for sample in case.samples),
         text_key=hash(case.seed.model_input()),
     )

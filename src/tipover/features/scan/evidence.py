@@ -74,6 +74,8 @@ def why_nothing_counts(census: Census) -> str:
     # Refused flips are a result, and the headline tells of them.
     if census.seeds or any(row.refusals for row in rows):
         return ""
+    if census.out_of_queries or census.starved:
+        return "Nothing was tested: --max-queries leaves too few queries. Raise it."
     if not census.complete:
         return "Nothing was tested yet: --max-minutes ran out first. Run this again to go on, or give it more time."
     if standings["unsteady"]:
@@ -178,9 +180,11 @@ def _search_doubts(census: Census) -> list[str]:
     standings, seeds, steadiness = census.standings, census.seeds, census.steadiness
     thin, lost = standings["hardly_tested"], standings["search_error"] + standings["unsteady"]
     not_run = f", and {', '.join(census.not_run)} never ran" if census.not_run else ""
+    going_on = "Raise --max-queries" if census.out_of_queries else "Run it again until it is complete"
     doubts = {
-        f"The scan was cut short{not_run}. Run it again until it is complete, or scan fewer rows with --limit.": (
-            not census.complete
+        f"The scan was cut short{not_run}. {going_on}, or scan fewer rows with --limit.": not census.complete,
+        "--max-queries left each seed too few queries to test it. Scan anew with more, or with fewer rows.": (
+            census.starved
         ),
         f"Only {seeds} of {seeds + thin} seeds were really tested: the others got next to no variant that counts. "
         "Add an --operator that suits these texts, or scan rows that the operators can edit.": thin > seeds,

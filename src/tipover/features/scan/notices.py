@@ -55,8 +55,9 @@ def _gaps(summary: dict[str, Any]) -> list[str]:
         f"Only rows of these labels were searched: {sources}.": sources,
         f"Only flips into these labels count: {targets}.": targets,
         _cut_short(summary): not summary["complete"],
+        "--max-queries held the search back, so more seeds may break than it found.": summary["cap"]["rationed"],
         f"Rows that were hardly tested, and so are no seeds and not in the rate: {thin}.": thin,
-        f"Seeds with an edit on which the model crashed or gave NaN: {crashes}. They count as broken.": crashes,
+        f"Seeds with an edit on which the model crashed or gave no answer: {crashes}. They count as broken.": crashes,
         f"Rows to which the model gave no answer even unedited: {unanswered}. They count as wrong.": unanswered,
         f"Not tested, since the LLM failed on cases with known answers: {', '.join(unfit)}.": unfit,
         f"Failures of trusted operators, which the gate did not verify: {summary['trusted']}.": summary["trusted"],
@@ -68,7 +69,8 @@ def _cut_short(summary: dict[str, Any]) -> str:
     ran = ", ".join(f"{name} ({own['seeds']} seeds)" for name, own in summary["operators"].items() if own["seeds"])
     rests = f" Its rate rests on {ran}." if ran else ""
     missing = f" Not run: {', '.join(summary['not_run'])}." if summary["not_run"] else ""
-    return f"The scan was cut short.{rests}{missing} Run the same command again to go on."
+    going_on = "Raise --max-queries" if summary["cap"]["reached"] else "Run the same command again"
+    return f"The scan was cut short.{rests}{missing} {going_on} to go on."
 
 
 def _noise(summary: dict[str, Any]) -> list[str]:

@@ -11,6 +11,7 @@ from tipover.report.console import out, printable
 _SHORTCUTS_SHOWN, _FINDINGS_SHOWN = 3, 5
 _SKIPPED = {
     "too_few_rows": "Shortcuts were not tested: there are too few different rows.",
+    "too_few_queries": "Shortcuts were not tested: --max-queries left too few for them.",
     "cut_short": "Shortcuts were not tested: the scan did not get that far.",
 }
 

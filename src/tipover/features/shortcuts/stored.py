@@ -41,7 +41,7 @@ def read_shortcuts(store: Reader) -> list[Shortcut]:
 
 
 def summarise_probing(store: Reader) -> dict[str, Any]:
-    """summary.json's `shortcuts`. `skipped` is None, or why no cue was tested: off, too_few_rows or cut_short."""
+    """summary.json's `shortcuts`. `skipped` is None, or the reason why no cue was tested."""
     probing, shortcuts = store.get("probing", {"queries": 0, "skipped": "cut_short"}), read_shortcuts(store)
     confirmed = [shortcut for shortcut in shortcuts if shortcut.confirmed]
     timing = store.timings().get(STEP, Timing())

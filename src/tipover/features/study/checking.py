@@ -19,7 +19,7 @@ from tipover.features.study.layout import model_folder, scan_folder
 from tipover.features.train.folder import RECORD_FILE, read_record
 from tipover.features.train.train import training_settings
 from tipover.helpers.llm.options import LlmOptions
-from tipover.helpers.llm.protocol import Chat, Completion, Llm
+from tipover.helpers.llm.protocol import Llm, Unasked
 from tipover.models.extras import import_extra
 from tipover.relations.choosing import choose_operators
 
@@ -36,13 +36,6 @@ class Checked:
     operators: list[str]
     must_train: bool
     left: dict[str, float]
-
-
-class _Unasked(Llm):
-    """Stands in for the LLM in a dry run, which neither downloads one nor needs its server."""
-
-    def complete(self, chats: Sequence[Chat]) -> list[Completion]:
-        return [Completion(refused=True)] * len(chats)
 
 
 def check_jobs(jobs: Sequence[Job], folder: Path, *, dry_run: bool) -> list[Checked]:
@@ -77,7 +70,7 @@ def _operators(job: Job, llms: dict[LlmOptions, Llm] | None) -> list[str]:
     """Jobs share their `llms`. With none, no LLM is looked for."""
     toolkit = make_toolkit(job.scanning)
     if llms is None:
-        toolkit.llm = _Unasked("no LLM")
+        toolkit.llm = Unasked("no LLM")
     elif toolkit.llm_options in llms:
         toolkit.llm = llms[toolkit.llm_options]
     operators = choose_operators(job.scanning["operator"], preset_of(job.scanning), toolkit)

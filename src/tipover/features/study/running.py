@@ -13,6 +13,7 @@ from tipover.core.events import log
 from tipover.core.options import build, option_names, refuse_unknown
 from tipover.engine.ray.options import RayOptions
 from tipover.engine.store import FILE_NAME, open_store
+from tipover.features.scan.run import Run
 from tipover.features.scan.scan import scan
 from tipover.features.study.cells import Measured, measure
 from tipover.features.study.checking import Checked, check_jobs
@@ -133,7 +134,8 @@ class _Runner:
         folder = scan_folder(self._folder, job.dataset, job.model, explainer)
         minutes = None if self._deadline == inf else max(self._deadline - time.monotonic(), 1e-3) / 60
         options = job.scanning | {"explainer": job.explainers[explainer], "max_minutes": minutes}
-        if scan(model, data, folder, progress=self._progress, **options).summary["complete"]:
+        scan(model, data, folder, progress=self._progress, **options)
+        if Run(folder).summary["complete"]:
             with open_store(folder) as store:
                 self._scans.append(measure(store, job.dataset, job.model, explainer))
 

@@ -40,7 +40,7 @@ def test_a_scan_that_was_cut_short_does_not_pass_and_says_what_it_rests_on(tmp_p
 
 def test_nan_on_an_edit_is_a_failure_of_its_own_kind(scan_everywhere, tickets, tmp_path, cli):
     status, views = scan_everywhere(named("nan"), tickets, *LIMIT)
-    assert status == 1 and all("crashed or gave NaN: 5" in view for view in views)
+    assert status == 1 and all("crashed or gave no answer: 5" in view for view in views)
     failures = tipover.load_run(tmp_path / "run").failures
     assert {(f.variant_prediction, f.words) for f in failures} == {("(no answer)", ("refund",))}
     assert all("finite" in failure.error and "variant_confidence" not in failure.scores for failure in failures)
