@@ -21,7 +21,9 @@ def settings(folder):
 
 def test_results_go_to_standard_output_and_the_same_command_resumes(cli):
     first, second = (cli("scan", MODEL, "rows.jsonl", "--operator", "typo") for _ in range(2))
-    assert (first.status, second.status) == (0, 0) and first.out == second.out
+    # The second asks a sample again before it trusts the store, and counts those queries too.
+    first_said, second_said = (re.sub(r"\d+ queries", "", result.out) for result in (first, second))
+    assert (first.status, second.status) == (0, 0) and first_said == second_said
     assert "12 rows: 11 seeds, 1 misclassified" in first.out and "{+" in first.out
     assert "Resuming" in second.err and "Resuming" not in first.err
     assert all(Path("runs/rows", name).is_file() for name in ("run.sqlite", *toys.OUTPUTS))

@@ -176,7 +176,7 @@ def test_hugging_face_data_sets(read, tmp_path, monkeypatch):
 
 def test_a_hub_name_without_the_library_gives_the_install_command(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "datasets", None)
-    with pytest.raises(DataError, match=r"tipover\[datasets\]"):
+    with pytest.raises(DataError, match="pip install datasets"):
         read("owner/set")
 
 

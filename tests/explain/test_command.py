@@ -27,7 +27,7 @@ def test_json_holds_slices_of_the_text_and_never_tokens(cli, zoo, explainer):
     text = "Café 很好 nice 👍🏽 lamp"
     result = cli("explain", zoo.folder("gpt2"), text, "--explainer", explainer, "--json")
     found = json.loads(result.out)
-    assert [entry["word"] for entry in found] == ["Café", "很", "好", "nice", "👍🏽", "lamp"]
+    assert [entry["word"] for entry in found] == ["Café", "很好", "nice", "👍🏽", "lamp"]
     assert all(text[entry["start"] : entry["end"]] == entry["word"] and entry["score"] for entry in found)
     assert (result.status, result.err) == (0, "")
 

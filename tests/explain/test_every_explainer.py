@@ -97,7 +97,7 @@ def test_a_words_score_does_not_depend_on_which_others_are_asked_about(zoo):
 
 
 def test_each_token_counts_once():
-    words = split_words("nice 👍🏽 lamp 很好")
+    words = split_words("nice 👍🏽 lamp 猫狗")
     # Bytes of an emoji share its span, a token may hold the space before it, and one token may cover two words.
     spans = [None, (0, 2), (2, 4), (4, 6), (5, 6), (6, 7), (7, 12), (12, 13), (13, 15)]
     assert sum_to_words(words, spans, [99, 1, 2, 4, 8, 16, 32, 99, 64]) == (3, 28, 32, 32, 32)

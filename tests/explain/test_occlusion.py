@@ -38,7 +38,7 @@ def test_it_agrees_with_a_plain_loop(zoo, kind):
 def test_it_keeps_to_its_queries_and_counts_them(limit):
     seen = []
     classifier = counting_bad(seen)
-    question = ask(classifier, "so " * 25 + "bad " + "so " * 15, limit)
+    question = ask(classifier, " ".join("bad" if i == 25 else f"so{i}" for i in range(41)), limit)
     seen.clear()
     [found] = Occlusion().explain(classifier, [question])
     assert found.queries == len(seen) <= limit
