@@ -29,6 +29,7 @@ from tipover.helpers import multilingual
 from tipover.helpers.llm.protocol import Unasked
 from tipover.helpers.options import HelperOptions
 from tipover.helpers.toolkit import Toolkit
+from tipover.models.estimator import EstimatorClassifier
 from tipover.models.prompted import PromptedClassifier
 from tipover.models.replies import SAMPLE_TEXTS
 from tipover.runtime.clock import Stopwatch
@@ -41,7 +42,7 @@ _USUAL_ACCURACY = 0.86
 #: Shortcuts use about this much of their allowance, and of it no more than so many queries for each row.
 _SHORTCUTS_USE, _SHORTCUTS_A_ROW = 0.9, 6.5
 #: What proposing and verifying take for a seed on one thread: with an operator that runs a model, and without.
-_SECONDS_A_SEED = {True: 0.5, False: 0.03}
+_SECONDS_A_SEED = {True: 0.25, False: 0.03}
 
 
 @dataclass(frozen=True)
@@ -146,8 +147,8 @@ def forecast(model: object, table: Table, options: Mapping[str, object]) -> Fore
 
 
 def _seconds_a_query(classifier: Classifier, sample: Sequence[Seed]) -> float | None:
-    """A model that counts its tokens runs here, and is timed on rows. Any other gets two fixed sentences."""
-    if any(classifier.token_counts(sample)):
+    """A model that is known to run here is timed on rows. Any other gets two fixed sentences."""
+    if isinstance(classifier, EstimatorClassifier) or any(classifier.token_counts(sample)):
         ask(classifier, [sample[-1].model_input()])
         inputs = [seed.model_input() for seed in islice(sample, _TIMED_ROWS)]
     else:
