@@ -30,6 +30,7 @@ _FOR_A_DECISIVE_WORD, _FOR_A_LESSON, _MOST_FROM_LESSONS = 0.5, 0.03, 0.12
 #: for each step down the operator's own order.
 _FOR_A_MISS, _FOR_A_STEP = 0.05, 0.0005
 _MOST_COMBINATIONS = 8
+_EXAMPLES_TO_LEARN_FROM = 20
 
 
 def draw_lessons(broken: Iterable[Case]) -> Counter[Lesson]:
@@ -58,14 +59,17 @@ class Guesser:
         explainer, classifier = self._plan.explainer, self._plan.classifier
         if not isinstance(explainer, Occlusion):
             return explainer.explain(classifier, questions)
-        asked = [
-            q if is_worth_asking(len(_telling(q)), q.max_queries or 0) else replace(q, max_queries=0) for q in questions
-        ]
+        asked = [q if self._must_ask(q) else replace(q, max_queries=0) for q in questions]
         attributions = []
         for question, own in zip(questions, explainer.explain(classifier, asked), strict=True):
             scores = tuple(map(float, np.sign(own.scores) * _FOR_A_DECISIVE_WORD + self._word_losses(question)))
             attributions.append(Attribution(question.words, scores, own.queries, {MOVED: float(any(own.scores))}))
         return attributions
+
+    def _must_ask(self, question: Question) -> bool:
+        """A stand-in with a handful of rows to learn from knows nothing, so then even a short text is asked about."""
+        is_untaught = len(self._examples) < _EXAMPLES_TO_LEARN_FROM
+        return is_untaught or is_worth_asking(len(_telling(question)), question.max_queries or 0)
 
     def promise(self, target: Target, moves: Sequence[Move], attribution: Attribution | None) -> Scores:
         """How likely each move is to flip the target, in the stand-in's units."""
