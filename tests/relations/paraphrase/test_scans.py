@@ -106,12 +106,16 @@ def test_an_unfit_llm_is_refused_before_it_sees_a_row():
 
 
 def test_in_a_set_of_operators_an_unfit_llm_is_left_out_and_the_headline_says_so():
-    run = scan(Unfit(None), operator=["typo", "wording"], language="fi")
+    @tipover.operator("house-style", trusted=True)
+    def stop(text):
+        yield text.replace("cancel", "stop")
+
+    run = scan(Unfit(None), operator=[stop, "wording"], language="yo")
     assert run.summary["operators"]["paraphrase"]["variants"] == 0 and run.failures
     assert "Not tested, since the LLM failed on cases with known answers: paraphrase." in run.summary["notices"]
 
 
 def test_naming_an_llm_turns_it_on():
     llm = Capable(lambda question: ["I would like to stop my order today."])
-    assert scan(llm, operator=(), language="fi").summary["operators"]["paraphrase"]["verified"] == 1
-    assert "paraphrase" not in tipover.scan(router, [REQUEST], language="fi", progress=False).summary["operators"]
+    assert scan(llm, operator=(), language="yo").summary["operators"]["paraphrase"]["verified"] == 1
+    assert "paraphrase" not in tipover.scan(router, [REQUEST], language="yo", progress=False).summary["operators"]
