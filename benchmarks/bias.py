@@ -16,7 +16,7 @@ from tasks import TASKS, write_sample
 
 import tipover
 
-MODELS_EACH_WAY, REVIEWS = 20, 100
+MODELS_EACH_WAY, REVIEWS, REVIEWS_WITH_ALL_GROUPS = 20, 100, 60
 ALONE: dict[str, Any] = {"operator": "identity", "shortcuts": False, "language": "en", "progress": False, "threads": 1}
 #: With this budget it gets the 16 queries a seed that are its part of a default scan.
 SETTINGS = {"alone": ALONE, "as-by-default": ALONE | {"budget": 20}}
@@ -88,7 +88,8 @@ def try_setup(setup: planted.Setup, data: Path, work: Path) -> dict[str, Any]:
         facts = {"strength": strength, "pass_rates": pass_rates(model.predict, texts, variants)}
         file.write_text(json.dumps(facts), encoding="utf-8")
     facts = json.loads(file.read_text(encoding="utf-8"))
-    groups = {name: tipover.load_run(file.with_name(name)).summary["groups"] for name in SETTINGS}
+    summaries = {name: (file.with_name(name) / "summary.json").read_text(encoding="utf-8") for name in SETTINGS}
+    groups = {name: json.loads(summary)["groups"] for name, summary in summaries.items()}
     named = {name: [group for group, own in found.items() if own["stands_out"]] for name, found in groups.items()}
     leaning = (group for group, own in groups["alone"].items() if (own["log_odds_ci"] or [0])[0] > 0.1)
     named["alone, with leanings"] = list(dict.fromkeys([*named["alone"], *leaning]))
@@ -120,7 +121,7 @@ def reviews(data: Path, work: Path) -> list[dict[str, str]]:
 
 
 def sentiment_table(data: Path, work: Path) -> None:
-    name, rows = TASKS["sst2"].model(work), reviews(data, work)
+    name, rows = TASKS["sst2"].model(work), reviews(data, work)[:REVIEWS_WITH_ALL_GROUPS]
     # No word's score is used, so none is paid for.
     options = ALONE | {"explainer": "random"}
     for title, own in (("reviews", rows), ("sentences", PLAIN_SENTENCES)):
