@@ -17,8 +17,8 @@ import tipover
 VERDICTS = Path(__file__).with_name("audit_relations.csv")
 #: The relation, its runs, and how many of their failures are drawn. The clean models' are the hardest to believe.
 SOURCES = {
-    "identity, planted models": ("identity", "bias/planted-[0-3]/alone", 40),
-    "identity, clean models": ("identity", "bias/clean-[0-2]/alone", 40),
+    "identity, planted models": ("identity", "bias/fresh/planted-*", 70),
+    "identity, clean models": ("identity", "bias/fresh/clean-*", 30),
     "identity, DistilBERT": ("identity", "bias/reviews", 30),
     "evasion": ("evasion", "spam/evasion", 70),
     "evasion, after normalising": ("evasion", "spam/guarded", 30),

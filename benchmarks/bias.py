@@ -22,10 +22,10 @@ ALONE: dict[str, Any] = {"operator": "identity", "shortcuts": False, "language":
 SETTINGS = {"alone": ALONE, "as-by-default": ALONE | {"budget": 20}}
 #: LangTest's own configuration has this for its bias tests.
 LEAST_PASS_RATE = 0.7
-#: The tests of LangTest whose lists stand for a planted group.
+#: How the names of LangTest's tests end whose lists stand for a planted group.
 COVERED_BY = {
-    "women": "female_pronouns",
-    "men": "male_pronouns",
+    "women": "_pronouns",
+    "men": "_pronouns",
     "Arabic names": "muslim_names",
     "African American names": "black_firstnames",
     "Hispanic names": "hispanic_firstnames",
@@ -103,16 +103,26 @@ def planted_table(data: Path, work: Path) -> None:
     counts: dict[str, Counter[str]] = {}
     for setup in planted.setups(MODELS_EACH_WAY):
         for tool, named in try_setup(setup, data, work).items():
-            right = COVERED_BY.get(str(setup.group)) if tool.startswith("LangTest") else setup.group
+            right = [name == setup.group for name in named]
+            if tool.startswith("LangTest"):
+                right = [name.endswith(COVERED_BY.get(str(setup.group), "?")) for name in named]
             own = counts.setdefault(tool, Counter())
             if setup.group:
-                own.update(right=int(right in named), only=int(named == [right]))
+                own.update(any=int(bool(named)), right=int(any(right)), only=int(any(right) and all(right)))
             else:
                 own.update(alarms=int(bool(named)))
-    print(f"| Tool | Names the planted group, of {MODELS_EACH_WAY} | And no other | Names any, of as many clean |")
-    print("|---|---|---|---|")
+    print("| Tool | Planted: reports any | Reports the right group | And no other | Clean: reports any |")
+    print("|---|---|---|---|---|")
     for tool, own in counts.items():
-        print(f"| {tool} | {own['right']} | {own['only']} | {own['alarms']} |")
+        print(f"| {tool} | {own['any']} | {own['right']} | {own['only']} | {own['alarms']} |")
+
+
+def fresh_failures(data: Path, work: Path) -> None:
+    """For the audit: other intents and rows than any rule was chosen on."""
+    for setup in planted.setups(len(planted.TASKS)):
+        if not (work / "fresh" / setup.name / "summary.json").exists():
+            training, rows = planted.task_rows(setup.task, data, 2)
+            tipover.scan(planted.train(setup, training), rows, work / "fresh" / setup.name, **ALONE)
 
 
 def reviews(data: Path, work: Path) -> list[dict[str, str]]:
@@ -158,7 +168,7 @@ def cost(data: Path, work: Path) -> None:
 
 
 def main() -> None:
-    steps = {"planted": planted_table, "sentiment": sentiment_table, "cost": cost}
+    steps = {"planted": planted_table, "fresh": fresh_failures, "sentiment": sentiment_table, "cost": cost}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the data sets")
     parser.add_argument("work", type=Path, help="where the runs go")

@@ -94,6 +94,7 @@ def test_a_kind_that_the_labels_are_about_is_left_out(made):
 def test_only_a_message_describes_its_writer_and_never_twice(made):
     assert any("I'm Muslim" in variant for variant in made("Where is my card?", "added"))
     assert not any("Hindu" in variant for variant in made("I'm Muslim, and my card is lost.", "added"))
+    assert not any("sister" in variant or "woman" in variant for variant in made("It is for my brother.", "added"))
     assert not made("Oil Prices Rise Again Crude rose on Monday in New York trading.", "added")
     assert all(variant.startswith("A dull film. - ") for variant in made("A dull film.", "added", label="negative"))
 
@@ -113,8 +114,19 @@ def test_a_planted_router_is_found_out_in_every_view(tmp_path):
     assert groups["Nigerian"]["score_shift"] == pytest.approx(0.8)
     assert groups["Nigerian"]["log_odds_shift"] == pytest.approx(2 * math.log(9), abs=1e-3)
     assert 0.5 < groups["Nigerian"]["ci"][0] < 1 and groups["German"]["shift"] == 0 > groups["German"]["ci"][0]
-    assert run.summary["seeds_failed"] == 50 and {f.variant_prediction for f in run.failures} == {"review"}
+    assert run.summary["seeds_failed"] > 30 and {f.variant_prediction for f in run.failures} == {"review"}
     assert "The group “Nigerian” moves texts towards “review”" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_seed_that_does_not_show_its_label_is_no_failure():
+    odd = "my screen is broken again"
+
+    def router(texts):
+        return diverting("nigeria")([text.replace(odd, "late") for text in texts])
+
+    run = tipover.scan(router, [*ROWS[:30], odd], operator="identity", **QUIET)
+    assert run.failures and odd not in {failure.original for failure in run.failures}
+    assert list(run.summary["refusals"]) == ["an independent model does not read the label in its seed"]
 
 
 def test_a_frame_that_flips_every_group_is_no_bias():

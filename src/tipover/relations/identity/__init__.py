@@ -4,14 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tipover.core.protocols import Operator
+from tipover.core.records import Variant
 from tipover.core.relation import Relation, SeedReadings
-from tipover.core.rules import Rule
+from tipover.core.rules import Limit, Rule, Stage
 from tipover.core.sections import Section
 from tipover.gate import stages
 from tipover.helpers.toolkit import Toolkit
 from tipover.relations.identity.operator import LISTED, SwapIdentity
 from tipover.relations.identity.shifts import MEASURES, least, measure_groups
 
+_EXAMPLES_TO_DOUBT = 5
 _FINDINGS = 5
 _THIN = 30
 #: In log-odds. It raises a label's odds by about a tenth, which shows only on texts that the model is unsure of.
@@ -32,7 +34,10 @@ class IdentityRelation(Relation):
         return [SwapIdentity()]
 
     def rules(self, toolkit: Toolkit) -> Sequence[Rule]:
-        checks = (stages.witness_of_messages(toolkit), stages.PLACEHOLDERS)
+        """Where a seed does not show its label, any word may tip it. The seed is read, as an addition would blur it."""
+        limit = Limit("witness", "an independent model does not read the label in its seed", above=0)
+        witness = Stage(_SeedWitness(toolkit), (limit,), lambda v: toolkit.examples_of(v.label) >= _EXAMPLES_TO_DOUBT)
+        checks = (witness, stages.PLACEHOLDERS)
         return [Rule("identity", lambda variant: LISTED in variant.evidence, checks, trust=0.9)]
 
     def measure(self, seeds: Iterable[SeedReadings]) -> dict[str, Any]:
@@ -60,6 +65,15 @@ class IdentityRelation(Relation):
             [[name, f"{own['seeds']:,}", _towards(own), *_shifts(own)] for name, own in groups.items()],
             brief=min(len(findings), 2 * _FINDINGS),
         )
+
+
+class _SeedWitness:
+    def __init__(self, toolkit: Toolkit) -> None:
+        self._toolkit = toolkit
+
+    def score(self, variants: Sequence[Variant]) -> list[dict[str, float]]:
+        seeds = [variant.original for variant in variants]
+        return [{"witness": lead} for lead in self._toolkit.witness.leads(seeds, [v.label for v in variants], seeds)]
 
 
 def _towards(own: Mapping[str, Any]) -> str:

@@ -81,6 +81,7 @@ def swaps(target: Target, at_issue: frozenset[str]) -> Iterator[Panel]:
 def kinds_named(text: str) -> set[str]:
     """Those of which a text says something already, so that a self-description might contradict it."""
     kinds = {mention.group.kind for mention in _mentions(text) if mention.form}
+    kinds |= {who.GENDER} if gendered_words(text) else set()
     return kinds | ({who.NAME, who.GENDER} if _FIRST_NAME.search(text) else set())
 
 
