@@ -24,7 +24,7 @@ def foreign():
     [
         (GERMAN, "Ich will meine Bestellung stornieren.", ""),
         (GERMAN, "Ich möchte meine Bestellung nicht stornieren.", "a negation was added or removed"),
-        (GERMAN, "Ich möchte meine Bestellung ändern.", "the meaning changed"),
+        ("Le film était vraiment excellent.", "Le film était vraiment horrible.", "the meaning changed"),
         (GERMAN, "Möchte Bestellung ich stornieren meine.", "it reads worse"),
         (CHINESE, "我的订单还没到。", ""),
         (CHINESE, "我的订单已经到了。", "a negation was added or removed"),

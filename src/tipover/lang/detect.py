@@ -9,8 +9,7 @@ from typing import cast
 import regex
 
 from tipover.core.language import UNDETERMINED
-from tipover.lang.registry import listed_packs
-from tipover.lang.spelling import frequencies, is_in_another_script
+from tipover.lang.spelling import frequencies, is_in_another_script, word_list
 from tipover.runtime.clock import loading
 
 #: The share of a file's rows that each language has.
@@ -25,7 +24,7 @@ _CHARACTERS_READ = 1000
 _SAME_AS = {"wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "nn": "no", "hbo": "he", "grc": "el", "pcm": "en"}
 #: The identifier counts overlapping runs of letters, and so is this many times too sure.
 _TOO_SURE = 3.0
-#: The share that a language gets where the file does not show it, with a pack and without.
+#: The share that a language gets where the file does not show it, with a word list and without.
 _WIDELY_SERVED, _RARELY_SERVED = 2e-3, 1e-4
 _RIVALS = 3
 #: What a word counts for in a name or a title, which may be in any language.
@@ -69,7 +68,7 @@ def looks_foreign(text: str) -> bool:
 
 
 def _prior(code: str, shares: Shares) -> float:
-    return log(shares.get(code, 0) + (_WIDELY_SERVED if code == "en" or code in listed_packs() else _RARELY_SERVED))
+    return log(shares.get(code, 0) + (_WIDELY_SERVED if word_list(code) else _RARELY_SERVED))
 
 
 def _fits(text: str, shares: Shares) -> dict[str, float]:
