@@ -1,6 +1,7 @@
 """Scan two multilingual classifiers, and print the tables of docs/languages.md. It resumes where it stopped.
 
 It ends by writing the pairs that nobody has judged yet to WORK/audit/, for blind readers: see audit.py.
+--record adds their answers to languages.csv. They are model-labelled.
 """
 
 import argparse
@@ -31,6 +32,8 @@ SCANS = {
     "paraphrase": ("intents", slice(40), ("de", "it", "zh")),
 }
 AUDITED_A_LANGUAGE = 24
+# These readers had another rubric, so their verdicts on the controls are kept apart from the English audit's.
+audit.VERDICTS, audit.SHEET_PAIRS = Path(__file__).with_name("languages.csv"), 260
 LABELS = """\
 The labels come from five tasks: requests to an assistant (such as weather/find or PlayMusic), topics of sentences (such
 as travel or health), film reviews, news and issue trackers. The texts are in many languages: judge each as a native
@@ -132,6 +135,15 @@ def detection_table(data: Path) -> str:
     return "\n".join(lines)
 
 
+def agreement(data: Path, verdicts: dict[str, list[bool]]) -> str:
+    votes = [(good, vote) for pair, good in audit.controls(data).items() for vote in verdicts.get(pair.id, ())]
+    good, bad = ([vote for own, vote in votes if own == way] for way in (True, False))
+    return (
+        f"The readers passed {sum(good)} of {len(good)} controls that people found valid, "
+        f"and {sum(bad)} of {len(bad)} that they found invalid."
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the data sets")
@@ -139,7 +151,10 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", choices=SCANS, default=SCANS, help="run just these scans")
     parser.add_argument("--llm", default="batch:capable", help="a capable LLM for paraphrase")
     parser.add_argument("--llm-url", help="its address; by default WORK/llm, the folder of a batch LLM")
+    parser.add_argument("--record", nargs="+", type=Path, default=(), metavar="ANSWERS", help="a reader's answers")
     args = parser.parse_args()
+    for answers in args.record:
+        audit.record(answers)
     for name in args.only:
         run_scan(name, args.data, args.work, {"llm": args.llm, "llm_url": args.llm_url or str(args.work / "llm")})
     done, verdicts = [name for name in SCANS if is_complete(args.work / name)], audit.read_verdicts()
@@ -148,7 +163,7 @@ def main() -> None:
     audit.write_sheets(args.data, pairs, args.work / "audit", rubric)
     tables = [scan_table(name, args.work / name, verdicts) for name in done]
     tables.append(script_table([args.work / name for name in done if name != "paraphrase"], verdicts))
-    print("\n\n".join([*tables, detection_table(args.data)]))
+    print("\n\n".join([*tables, detection_table(args.data), agreement(args.data, verdicts)]))
 
 
 if __name__ == "__main__":
