@@ -25,10 +25,13 @@ from tipover.engine.store import open_store
 from tipover.features.scan.census import BROKEN, take_census
 from tipover.lang.corpus import Corpus
 
-#: Each scan's task, the places of its texts in the shuffle, and its languages if it does not take all.
+#: Each scan's task, the places of its texts in the shuffle, and its languages.
+#: Chinese has scans of its own, as its slips were chosen on the first 110 intents.
 SCANS = {
-    "intents": ("intents", slice(60, 110), ()),
-    "topics": ("topics", slice(70), ()),
+    "intents": ("intents", slice(60, 110), ("en", "de", "it", "da", "sr")),
+    "intents-zh": ("intents", slice(110, 190), ("zh",)),
+    "topics": ("topics", slice(70), ("de", "fr", "es", "ru", "tr", "ar", "hi", "ja", "ko", "th")),
+    "topics-zh": ("topics", slice(70), ("zh",)),
     "paraphrase": ("intents", slice(40), ("de", "it", "zh")),
 }
 AUDITED_A_LANGUAGE = 24
@@ -48,11 +51,11 @@ def read_test(data: Path, task: str) -> list[Row]:
         return list(csv.DictReader(lines))
 
 
-def sample(data: Path, task: str, places: slice, languages: tuple[str, ...] = ()) -> list[Row]:
+def sample(data: Path, task: str, places: slice, languages: tuple[str, ...]) -> list[Row]:
     """The same texts in each language. The last 20 of the shuffle were used for tuning."""
     by_language = defaultdict(list)
     for row in read_test(data, task):
-        if row["language"] in languages or not languages:
+        if row["language"] in languages:
             by_language[row["language"]].append(row)
     return [row for rows in by_language.values() for row in random.Random(0).sample(rows, len(rows))[places]]
 
@@ -77,19 +80,22 @@ def audited(folder: Path) -> dict[str, list[Pair]]:
     """A random sample of each language's failures. English has its own audit."""
     pairs = defaultdict(list)
     for failure in tipover.load_run(folder).failures:
-        if failure.language != "en":
+        if failure.language != "en" and failure.language in SCANS[folder.name][2]:
             pairs[failure.language].append(Pair(failure.original, failure.variant, failure.label.lower()))
     return {language: sorted(own, key=lambda pair: pair.id)[:AUDITED_A_LANGUAGE] for language, own in pairs.items()}
 
 
-def scan_table(name: str, folder: Path, verdicts: dict[str, list[bool]]) -> str:
-    with open_store(folder) as store:
-        rows = take_census(store).rows.values()
+def scan_table(name: str, folders: list[Path], verdicts: dict[str, list[bool]]) -> str:
+    rows, pairs = [], {}
+    for folder in folders:
+        with open_store(folder) as store:
+            rows += [row for row in take_census(store).rows.values() if row.language in SCANS[folder.name][2]]
+        pairs |= audited(folder)
     seeds = Counter(row.language for row in rows if row.is_seed)
     broken = Counter(row.language for row in rows if row.standing == BROKEN)
     thin = Counter(row.language for row in rows if row.standing == "hardly_tested")
     rates = {language: broken[language] / count for language, count in seeds.items()}
-    bar, pairs = rates.get("en") or median(rates.values()), audited(folder)
+    bar = rates.get("en") or median(rates.values())
     lines = [
         f"| {name} | Seeds | Hardly tested | Break | Against {'English' if 'en' in rates else 'the median'} | Valid |"
     ]
@@ -161,7 +167,8 @@ def main() -> None:
     rubric = audit.RUBRIC[: audit.RUBRIC.index("The labels come")] + LABELS + audit.RUBRIC.splitlines()[-1] + "\n"
     pairs = [pair for name in done for own in audited(args.work / name).values() for pair in own]
     audit.write_sheets(args.data, pairs, args.work / "audit", rubric)
-    tables = [scan_table(name, args.work / name, verdicts) for name in done]
+    groups = {name: [args.work / own for own in done if own.startswith(name)] for name in done if "-" not in name}
+    tables = [scan_table(name, folders, verdicts) for name, folders in groups.items()]
     tables.append(script_table([args.work / name for name in done if name != "paraphrase"], verdicts))
     print("\n\n".join([*tables, detection_table(args.data), agreement(args.data, verdicts)]))
 

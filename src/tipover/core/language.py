@@ -90,8 +90,12 @@ class Language:
         """Other ways to write the word that are read as it, whatever else they spell: in kana, say."""
         return []
 
-    def slips(self, word: str, text: str) -> list[str]:
-        """Mistakes of its own in a word of `text`. Those of a keyboard are made for it."""
+    def suits(self, word: str, text: str) -> bool:
+        """Whether a writer of `text` could type the word, where a language is written in several ways."""
+        return True
+
+    def slips(self, word: str) -> list[str]:
+        """Mistakes of its own in a word. Those of a keyboard are made for it."""
         places = ((match, new) for old, new in swaps(self.mixups) for match in regex.finditer(old, word))
         return [word[: match.start()] + new + word[match.end() :] for match, new in places]
 

@@ -112,8 +112,8 @@ def misspellings(word: str, text: str, language: Language) -> list[str]:
         return []
     found = [other for other in language.by_habit(word) if _is_still(word, other, language)] + language.spellings(word)
     if is_typed_by_letter(word, language) or not regex.match(f"(?V1){language.letters}", word):
-        found += [slip for slip in language.slips(word, text) if not spells_another_word(word, slip, language)]
-    return [other for other in dict.fromkeys(found) if other != word]
+        found += [slip for slip in language.slips(word) if not spells_another_word(word, slip, language)]
+    return [other for other in dict.fromkeys(found) if other != word and language.suits(other, text)]
 
 
 def habits(text: str, language: Language) -> list[list[Edit]]:

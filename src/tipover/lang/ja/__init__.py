@@ -50,9 +50,9 @@ class Japanese(Language):
                 found.append("".join(token.reading for token in tokens).translate(_TO_HIRAGANA))
         return found
 
-    def slips(self, word: str, text: str) -> list[str]:
+    def slips(self, word: str) -> list[str]:
         """One kana mixed up, dropped, doubled or swapped with the next."""
-        found = super().slips(word, text) if len(word) > 2 else []
+        found = super().slips(word) if len(word) > 2 else []
         for i in range(1, len(word) if len(word) > 2 else 0):
             head, kana, tail = word[:i], word[i], word[i + 1 :]
             if _KANA.match(kana):

@@ -22,7 +22,7 @@ _ENDING = regex.compile(
 
 
 class Korean(Language):
-    def slips(self, word: str, text: str) -> list[str]:
+    def slips(self, word: str) -> list[str]:
         """One jamo mixed up, dropped, typed twice or missed for the key beside it."""
         found = []
         for i, syllable in enumerate(word if _SYLLABLES.fullmatch(word) else ""):

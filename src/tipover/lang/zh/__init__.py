@@ -1,7 +1,8 @@
 """Chinese."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cache
+from importlib import resources
 
 import regex
 
@@ -11,65 +12,52 @@ from tipover.runtime.clock import loading
 
 _HAN = regex.compile(r"\p{Han}+")
 #: Negations and numbers, which change what a text says by coming or going.
-_FIXED = frozenset("不没沒别別无無未非勿莫否零一二两兩三四五六七八九十百千万萬亿億")
-_COMMON_CHARACTERS = 2000
-_SAME_TONE, _FEW = 4, 2
+_FIXED = regex.compile("[不没沒别別无無未非勿莫否零一二两兩三四五六七八九十百千万萬亿億]")
+_MOST_OFFERED = 3
 
 
 class Chinese(Language):
     def spellings(self, word: str) -> list[str]:
-        """A word of one character can only become another, so it keeps its tone too, and is heard as itself."""
-        if len(word) > 1 or word in _FIXED or not _HAN.match(word):
+        """The wrong one of the words that an input method offers for the same pinyin. A reader hears the right one."""
+        if not _HAN.fullmatch(word) or _FIXED.search(word) or len(word) > 2:
             return []
-        [sound] = _sounds(word)
-        alike = (other for other, own in _by_syllable().get(sound[:-1], ()) if own == sound and other != word)
-        return [other for other in alike if _can_encode(other, "big5")][:_FEW]
+        offered = _confusables().get(word, []) if len(word) == 1 else _by_sound().get(_sound(word), [])
+        return [other for other in offered if other != word and not _FIXED.search(other)][:_MOST_OFFERED]
 
-    def slips(self, word: str, text: str) -> list[str]:
-        """One character for a common one of the same sound, as an input method offers it."""
-        if len(word) < 2 or not _HAN.fullmatch(word):
-            return []
-        traditional, found = _is_traditional(text[:1000]), []
-        for i, sound in enumerate(_sounds(word)):
-            others = [
-                (other, own)
-                for other, own in _by_syllable().get(sound[:-1], ())
-                if other != word[i] and word[i] not in _FIXED and (not traditional or _can_encode(other, "big5"))
-            ]
-            chosen = [other for other, own in others if own == sound][:_SAME_TONE]
-            # Another tone is typed alike, but a reader hears the word less readily.
-            chosen = chosen or [other for other, _ in others][:_FEW]
-            found += [word[:i] + other + word[i + 1 :] for other in chosen]
-        return found
+    def slips(self, word: str) -> list[str]:
+        """One character for another of the same sound that writers mix it up with."""
+        places = enumerate(word) if len(word) > 1 else ()
+        return [word[:i] + other + word[i + 1 :] for i, own in places for other in _confusables().get(own, ())]
 
-
-def _sounds(word: str) -> list[str]:
-    """Pinyin with the tone's number, one a character. All are empty if one is not known."""
-    with loading():
-        from pypinyin import Style, lazy_pinyin
-
-    sounds = lazy_pinyin(word, Style.TONE3, errors="ignore", neutral_tone_with_five=True)
-    return sounds if len(sounds) == len(word) else [""] * len(word)
+    def suits(self, word: str, text: str) -> bool:
+        """The lists are in simplified characters, of which a traditional text takes only those that it shares."""
+        traditional = len(text[:1000].encode("big5", "ignore")) > len(text[:1000].encode("gb2312", "ignore"))
+        return not traditional or all(character.encode("big5", "ignore") for character in word)
 
 
 @cache
-def _by_syllable() -> dict[str, list[tuple[str, str]]]:
-    """Characters with their sounds, the commonest first."""
+def _confusables() -> dict[str, list[str]]:
+    found = defaultdict(list)
+    listing = resources.files(__package__).joinpath("confusables.txt").read_text("utf-8")
+    for pair in _HAN.findall(listing):
+        found[pair[0]].append(pair[1])
+        found[pair[1]].append(pair[0])
+    return found
+
+
+def _sound(word: str) -> tuple[str, ...]:
     with loading():
-        shares: defaultdict[str, float] = defaultdict(float)
-        for word, share in frequencies("zh", "small").items():
-            for character in word if _HAN.fullmatch(word) else "":
-                shares[character] += share
+        from pypinyin import lazy_pinyin
+
+    return tuple(lazy_pinyin(word))
+
+
+@cache
+def _by_sound() -> dict[tuple[str, ...], list[str]]:
+    """Words of two characters, the commonest first."""
+    with loading():
         found = defaultdict(list)
-        for character, _ in Counter(shares).most_common(_COMMON_CHARACTERS):
-            if character not in _FIXED and (sound := _sounds(character)[0]):
-                found[sound[:-1]].append((character, sound))
+        for word in frequencies("zh", "small"):
+            if len(word) == 2 and _HAN.fullmatch(word):
+                found[_sound(word)].append(word)
         return found
-
-
-def _is_traditional(text: str) -> bool:
-    return len(text.encode("big5", "ignore")) > len(text.encode("gb2312", "ignore"))
-
-
-def _can_encode(character: str, encoding: str) -> bool:
-    return bool(character.encode(encoding, "ignore"))
