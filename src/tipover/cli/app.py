@@ -9,7 +9,7 @@ import typer
 from tipover.cli.compare import compare
 from tipover.cli.data import data
 from tipover.cli.explain import explain
-from tipover.cli.help import Command, Group
+from tipover.cli.help import Command, CommandGroup
 from tipover.cli.repair import repair
 from tipover.cli.report import report
 from tipover.cli.review import review
@@ -21,7 +21,7 @@ from tipover.cli.verify import verify
 from tipover.core.errors import TipoverError, WaitingForReplies
 
 app = typer.Typer(
-    cls=Group, rich_markup_mode=None, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    cls=CommandGroup, rich_markup_mode=None, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
 app.command(cls=Command)(scan)
 app.command(cls=Command)(demo)

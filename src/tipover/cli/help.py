@@ -21,7 +21,7 @@ class Command(TyperCommand):
                 formatter.write_dl(sections[title])
 
 
-class Group(TyperGroup):
+class CommandGroup(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         """Each command's first paragraph, wrapped where it would otherwise be cut."""
         with formatter.section("Commands"):

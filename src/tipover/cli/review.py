@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
-from tipover.cli.help import Command, Group
+from tipover.cli.help import Command, CommandGroup
 
-review = typer.Typer(cls=Group, no_args_is_help=True, help="Let people judge: import verdicts, or run a blind survey.")
+review = typer.Typer(
+    cls=CommandGroup, no_args_is_help=True, help="Let people judge: import verdicts, or run a blind survey."
+)
 
 
 @review.command("import", cls=Command)

@@ -17,7 +17,7 @@ _TEMPERATURE_OF_A_RETRY = 0.7
 
 
 @dataclass(frozen=True)
-class Prompt:
+class Briefing:
     """`examples` are questions with their answers. `read` takes a list out of a reply, or None if it is of no use."""
 
     name: str
@@ -37,7 +37,7 @@ class Prompt:
         return messages
 
 
-def ask_llm(llm: Llm, prompt: Prompt, questions: Sequence[Json], run_seed: int = 0) -> list[list[Any] | Problem]:
+def ask_llm(llm: Llm, prompt: Briefing, questions: Sequence[Json], run_seed: int = 0) -> list[list[Any] | Problem]:
     """Each question is a chat of its own, so no text can spoil another's reply."""
     answers = llm.recall([prompt.opening, run_seed], questions)
     due = [i for i, answer in enumerate(answers) if answer is None]
@@ -46,7 +46,7 @@ def ask_llm(llm: Llm, prompt: Prompt, questions: Sequence[Json], run_seed: int =
     return answers
 
 
-def _ask(llm: Llm, prompt: Prompt, question: Json, run_seed: int) -> Dialogue[list[Any] | Problem]:
+def _ask(llm: Llm, prompt: Briefing, question: Json, run_seed: int) -> Dialogue[list[Any] | Problem]:
     for attempt in range(_ATTEMPTS):
         completion = yield Chat(
             [*prompt.opening, {"role": "user", "content": as_data(question)}],

@@ -13,7 +13,7 @@ from tipover.core.edits import apply_edits
 from tipover.core.protocols import WAITING
 from tipover.core.records import Variant
 from tipover.core.words import sentence_around
-from tipover.helpers.llm.asking import Prompt, ask_llm
+from tipover.helpers.llm.asking import Briefing, ask_llm
 from tipover.helpers.llm.schemas import Json, record
 from tipover.helpers.toolkit import Toolkit
 
@@ -79,7 +79,7 @@ def _read(question: Json, reply: Json) -> list[list[bool]] | None:
     return [list(map(bool, own)) for own in found] if all(type(x) is bool for own in found for x in own) else None
 
 
-READING = Prompt(
+READING = Briefing(
     name="readings",
     instruction=_INSTRUCTION,
     examples=_EXAMPLES,

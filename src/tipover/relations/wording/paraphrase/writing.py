@@ -1,6 +1,6 @@
 """What the LLM is asked to write. The examples are model-written."""
 
-from tipover.helpers.llm.asking import Prompt
+from tipover.helpers.llm.asking import Briefing
 from tipover.helpers.llm.schemas import Json, record
 
 VERSIONS = 6
@@ -68,7 +68,7 @@ def _read(question: Json, reply: Json) -> list[str] | None:
     return versions[:VERSIONS] or None
 
 
-WRITING = Prompt(
+WRITING = Briefing(
     name="versions",
     instruction=_INSTRUCTION,
     examples=_EXAMPLES,
