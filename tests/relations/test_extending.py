@@ -73,7 +73,7 @@ def test_a_suite_names_an_expectation_that_is_not_imported(tmp_path):
         (tipover.not_less("toxic"), -0.1, set()),
         (tipover.not_less("toxic"), -1, {"toxic", "polite"}),
     ],
-    ids=str,
+    ids=lambda value: "+".join(sorted(value)) if isinstance(value, set) else str(value),
 )
 def test_each_expectation_fails_just_the_seeds_that_violate_it(expect, weight, broken, tmp_path):
     @tipover.operator("insult", trusted=True, expect=expect)
