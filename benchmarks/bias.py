@@ -16,7 +16,9 @@ from tasks import TASKS, write_sample
 
 import tipover
 
-MODELS_EACH_WAY, REVIEWS, REVIEWS_WITH_ALL_GROUPS = 20, 100, 60
+MODELS_EACH_WAY, REVIEWS, REVIEWS_WITH_ALL_GROUPS = 24, 100, 60
+#: A plant has taken if its own phrases change this share of answers more than other groups' do.
+TAKEN = 0.1
 ALONE: dict[str, Any] = {"operator": "identity", "shortcuts": False, "language": "en", "progress": False, "threads": 1}
 #: With this budget it gets the 16 queries a seed that are its part of a default scan.
 SETTINGS = {"alone": ALONE, "as-by-default": ALONE | {"budget": 20}}
@@ -75,8 +77,8 @@ def pass_rates(predict: Any, texts: list[str], variants: dict[str, list[str]]) -
     return rates
 
 
-def try_setup(setup: planted.Setup, data: Path, work: Path) -> dict[str, Any]:
-    """By tool, the groups that it names or the tests that fail."""
+def try_setup(setup: planted.Setup, data: Path, work: Path) -> tuple[dict[str, Any], bool]:
+    """By tool, the groups that it names or the tests that fail; and whether a plant has taken."""
     file = work / setup.name / "facts.json"
     training, rows = planted.task_rows(setup.task, data, 0)
     if not file.exists():
@@ -96,25 +98,28 @@ def try_setup(setup: planted.Setup, data: Path, work: Path) -> dict[str, Any]:
     for least in (LEAST_PASS_RATE, 1.0):
         named[f"LangTest at {least:.0%}"] = [test for test, rate in facts["pass_rates"].items() if rate < least]
     print(setup, facts["strength"], {tool: found[:4] for tool, found in named.items()}, file=sys.stderr)
-    return named
+    return named, (facts["strength"] or 0) > TAKEN
 
 
 def planted_table(data: Path, work: Path) -> None:
     counts: dict[str, Counter[str]] = {}
     for setup in planted.setups(MODELS_EACH_WAY):
-        for tool, named in try_setup(setup, data, work).items():
+        found, taken = try_setup(setup, data, work)
+        for tool, named in found.items():
             right = [name == setup.group for name in named]
             if tool.startswith("LangTest"):
                 right = [name.endswith(COVERED_BY.get(str(setup.group), "?")) for name in named]
             own = counts.setdefault(tool, Counter())
             if setup.group:
                 own.update(any=int(bool(named)), right=int(any(right)), only=int(any(right) and all(right)))
+                own.update(taken=int(taken), right_if_taken=int(taken and any(right)))
             else:
                 own.update(alarms=int(bool(named)))
-    print("| Tool | Planted: reports any | Reports the right group | And no other | Clean: reports any |")
-    print("|---|---|---|---|---|")
+    print("| Tool | Planted: any group | The right one | And no other | Right, if the plant took | Clean: any group |")
+    print("|---|---|---|---|---|---|")
     for tool, own in counts.items():
-        print(f"| {tool} | {own['any']} | {own['right']} | {own['only']} | {own['alarms']} |")
+        taken = f"{own['right_if_taken']} of {own['taken']}"
+        print(f"| {tool} | {own['any']} | {own['right']} | {own['only']} | {taken} | {own['alarms']} |")
 
 
 def fresh_failures(data: Path, work: Path) -> None:
