@@ -113,14 +113,9 @@ class Driver:
     def _affordable(self, texts: int, times: int) -> int:
         return int(max(1, min(texts, self._meter.cap * _SHARE_FOR_STEADINESS / times)))
 
-    @property
-    def _guesses(self) -> bool:
-        """A preset that tries every move has nothing to guess."""
-        return self._plan.budget is not None and bool(self._plan.classifier.describe().get("labels_only"))
-
     def _primer(self, passes: int, block: int, due: int, earlier: Sequence[int] = ()) -> Primer:
         """For a `block` of rows, which learns from the `earlier` ones."""
-        guesses, before = self._guesses, set(earlier)
+        guesses, before = self._plan.guesses, set(earlier)
         ration = self._rationing.ration(passes, block=block, due=due, rows=len(self._rows), labels_only=guesses)
         broken = takewhile(lambda case: case.seed.row in before, self._store.cases(Rows.BROKEN)) if guesses else ()
         return replace(read_primer(self._store), ration=ration, lessons=draw_lessons(broken) if guesses else None)
@@ -171,7 +166,7 @@ class Driver:
 
     def _in_blocks(self, passes: int, due: set[int]) -> Iterator[tuple[list[Case], Chunk]]:
         """A block starts from what the earlier ones have spent and found. Its bounds depend on the rows alone."""
-        learns = self._guesses or self._meter.cap < inf
+        learns = self._plan.guesses or self._meter.cap < inf
         size = max(_CHUNK_ROWS, len(self._rows) // _MOST_BLOCKS) if learns else len(self._rows)
         left = len(due)
         self._rationing.begin_pass()

@@ -33,7 +33,7 @@ def likely_queries(
     plan: Plan, seeds: Sequence[Seed], labels: Sequence[str], language_of: Callable[[int], str]
 ) -> list[float]:
     """For each seed, all but its first answer. `labels` and the language of a row are the data's."""
-    guesses = plan.budget is not None and bool(plan.classifier.describe().get("labels_only"))
+    guesses = plan.guesses
     operators, totals = [operator for group in plan.passes for operator in group], []
     lengths, prices = plan.classifier.visible_lengths(seeds), glance_prices(plan.classifier, seeds)
     for seed, budget, visible, price in zip(seeds, plan.budgets(seeds), lengths, prices, strict=True):

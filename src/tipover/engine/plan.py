@@ -67,6 +67,11 @@ class Plan:
         )
         return [max(queries, min(budget, _FEWEST_QUERIES)) for queries in scaled]
 
+    @property
+    def guesses(self) -> bool:
+        """Whether a stand-in leads the search. A preset that tries every move has nothing to guess."""
+        return self.budget is not None and bool(self.classifier.describe().get("labels_only"))
+
     def allowance(self, ahead: Sequence[Operator], language: str, budget: int | None, spent: int) -> float:
         """The queries of the first operator `ahead`, for a seed that has `spent` some of its `budget`."""
         if budget is None:
