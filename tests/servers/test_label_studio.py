@@ -14,7 +14,7 @@ import httpx
 import pytest
 
 import tipover
-from tests.features.review.conftest import Runs, flip
+from tests.pages.runs import Runs, flip
 
 pytestmark = pytest.mark.servers
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import tipover
-from tests.features.review.browsers import wait_for
+from tests.pages.browsers import wait_for
 
 STORED = Path(__file__).with_name("stored")
 OPEN, CONFIRMED, REJECTED = "machine-verified", "confirmed by a person", "rejected"

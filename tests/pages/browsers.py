@@ -4,11 +4,16 @@ import json
 import os
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
 # Selenium Manager is not needed, as each driver is named. Should it start, it downloads and reports nothing.
 os.environ |= {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true", "SE_AVOID_BROWSER_DOWNLOAD": "true"}
+
+PHONE, DESKTOP = 360, 1280
+TAB, ENTER, ESCAPE, RIGHT, DOWN = "\ue004", "\ue007", "\ue00c", "\ue014", "\ue015"
+LOOKING = Path(__file__).with_name("looking.js").read_text("utf-8")
 
 CHROMIUM_FLAGS = [
     "--headless",
@@ -21,6 +26,9 @@ CHROMIUM_FLAGS = [
     "--disable-domain-reliability",
     "--disable-quic",
     "--disable-sync",
+    "--disable-extensions",
+    "--disable-smooth-scrolling",
+    "--disable-features=SpareRendererForSitePerProcess,BackForwardCache",
     "--metrics-recording-only",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
@@ -60,6 +68,7 @@ def start_chromium():
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.add_argument("--no-sandbox")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    options.add_experimental_option("perfLoggingPrefs", {"enablePage": False})
     options.unhandled_prompt_behavior = "accept"
     return webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver")))
 
@@ -121,6 +130,24 @@ class Browser:
     def texts(self, selector):
         return self.run("return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)", selector)
 
+    def look(self, question, *arguments):
+        """Calls a function of looking.js."""
+        return self.run(f"{LOOKING}; return {question}(...arguments)", *arguments)
+
+    def flaws(self):
+        """What sticks out of the page or its card, is cut off or overlaps, with every fold open."""
+        return self.look("flaws")
+
+    def missed_by_keyboard(self):
+        """The controls that Tab does not reach, or that have no name or show no focus when it does."""
+        self.press(TAB * self.look("watchFocus"))
+        return self.look("missedByKeyboard")
+
+    def click(self, selector):
+        """With the mouse, clear of any bar that sticks to the window's edge."""
+        self.run("document.querySelector(arguments[0]).scrollIntoView({ block: 'center' })", selector)
+        self.find(selector).click()
+
     def press(self, keys):
         from selenium.webdriver import ActionChains
 
@@ -145,12 +172,12 @@ class Browser:
     def save(self, selector):
         """Clicks, and returns the new file, whatever the browser names it."""
         earlier = set(self.downloads.glob("*.json"))
-        self.find(selector).click()
+        self.click(selector)
         return self.download(wait_for(lambda: set(self.downloads.glob("*.json")) - earlier, "a file").pop().name)
 
 
 class Chromium(Browser):
-    def open(self, path, fragment="", width=1280, scheme="light"):
+    def open(self, path, fragment="", width=DESKTOP, scheme="light"):
         command = self.driver.execute_cdp_cmd
         screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
         command("Emulation.setDeviceMetricsOverride", screen)
