@@ -7,7 +7,13 @@ MARKUP = '</script><script>document.title = "ran"</script><img src=x onerror="do
 COMPLAINT, PRAISE = "شكوى", "مديح"
 DELIVERY, REFUND = "配送の遅れについてのお問い合わせと再配達の依頼", "退款申请"
 _THINGS = ("card_payment", "cash_withdrawal", "bank_transfer", "direct_debit", "top_up", "refund", "salary", "loan")
-_TROUBLES = ("wrong_exchange_rate_for", "unexpected_extra_charge_on", "pending", "declined", "balance_not_updated_after")
+_TROUBLES = (
+    "wrong_exchange_rate_for",
+    "unexpected_extra_charge_on",
+    "pending",
+    "declined",
+    "balance_not_updated_after",
+)
 INTENTS = [f"{trouble}_{thing}{end}" for end, thing, trouble in product(("", "_abroad"), _THINGS, _TROUBLES)][:73]
 #: There are 77.
 LABELS = [*INTENTS, COMPLAINT, PRAISE, DELIVERY, REFUND]

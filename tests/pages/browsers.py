@@ -120,7 +120,8 @@ class Browser:
             self.switch(tab)
             self.driver.close()
         self.switch(first)
-        self.run("try { localStorage.clear() } catch {}")
+        # With another address, opening the same page again loads it afresh, whatever its fragment.
+        self.run("try { localStorage.clear(); history.replaceState(null, '', '?left') } catch {}")
         for path in self.downloads.glob("*"):
             path.unlink()
 

@@ -12,7 +12,9 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tipover.data.source import counted, shorten
+from tipover.report.direction import direction, isolated
 from tipover.report.figures import percent
+from tipover.report.plots import rounded_up
 
 _NOTEBOOK_HEIGHT = 720
 
@@ -36,6 +38,7 @@ def _environment(package: str) -> Environment:
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader(__package__)]),
         autoescape=True,
+        extensions=["jinja2.ext.do"],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -44,8 +47,11 @@ def _environment(package: str) -> Environment:
     environment.filters |= {
         "counted": counted,
         "digest": _digest,
+        "direction": direction,
+        "isolated": isolated,
         "number": "{:,}".format,
         "percent": percent,
+        "rounded_up": rounded_up,
         "script_data": _script_data,
         "shorten": shorten,
         "spaced": lambda name: name.replace("_", " "),

@@ -1,7 +1,8 @@
 """What the macros of plots.html draw."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from math import floor, log10
 from typing import Any
 
 from tipover.report.figures import percent
@@ -9,7 +10,10 @@ from tipover.report.figures import percent
 
 @dataclass(frozen=True, slots=True)
 class Bar:
-    """`value` and `interval` are on the plot's scale. `caption` is printed; `note` is a muted aside."""
+    """`value` and `interval` are on the plot's scale. `caption` is printed; `note` is a muted aside.
+
+    With a `link`, the name leads there.
+    """
 
     name: str
     value: float
@@ -17,6 +21,7 @@ class Bar:
     interval: tuple[float, float] | None = None
     note: str = ""
     muted: bool = False
+    link: str = ""
 
     @property
     def reach(self) -> float:
@@ -35,15 +40,22 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Matrix:
-    """Cells are keyed by row and column. The largest is the darkest."""
+    """Cells and their links are keyed by row and column. The largest is the darkest."""
 
     rows: list[str]
     columns: list[str]
     cells: Mapping[tuple[str, str], float]
+    links: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
 
-def count_bar(name: str, count: int, *, muted: bool = False) -> Bar:
-    return Bar(name, count, f"{count:,}", muted=muted)
+def rounded_up(reach: float) -> float:
+    """Where an axis ends, so that its end and its middle are round numbers."""
+    step = 10.0 ** floor(log10(reach or 1))
+    return next(end * step for end in (1, 2, 3, 4, 5, 6, 8, 10) if end * step >= reach * (1 - 1e-9))
+
+
+def count_bar(name: str, count: int, *, muted: bool = False, link: str = "") -> Bar:
+    return Bar(name, count, f"{count:,}", muted=muted, link=link)
 
 
 def share_bar(name: str, share: Mapping[str, Any], note: str = "", digits: int = 0) -> Bar:

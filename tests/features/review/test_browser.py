@@ -4,11 +4,10 @@ from dataclasses import asdict
 import pytest
 
 import tipover
+from tests.pages.awkward import MARKUP
+from tests.pages.browsers import ENTER
 from tipover.core.edits import Edit
 from tipover.features.shortcuts.records import Example, Shortcut
-
-MARKUP = '</script><script>document.title = "ran"</script><img src=x onerror="document.title = 1"> <!-- &amp; {{ 7*7 }}'
-ENTER = "\ue007"
 
 
 def rows(browser):
@@ -124,34 +123,6 @@ def test_it_fits_a_phone_and_follows_the_colour_scheme(browser, runs, scheme):
     assert is_dark() == (scheme == "dark")
     browser.find("#theme").click()
     assert is_dark() != (scheme == "dark")
-
-
-def test_ten_thousand_failures_are_quick_to_filter(browser, runs):
-    text = "Order {0} came on a day of rain and the box, which I had to carry upstairs, looked {1}."
-    flips = [runs.flip(text.format(n, "great"), text.format(n, "graet"), f"op{n % 4}") for n in range(10_050)]
-    browser.open(runs.make(flips) / "report.html")
-    assert "lists 10,000; failures.jsonl has all 10,050" in browser.find("#failures").text
-    typed = """
-        const field = document.getElementById(arguments[0]);
-        field.value = arguments[1];
-        field.dispatchEvent(new Event("input", { bubbles: true }));
-        document.body.offsetHeight;
-        return document.getElementById("count").textContent;
-    """
-    steps = [("search", "rain"), ("operator", "op1"), ("search", "order 999"), ("search", "9997"), ("search", "")]
-    counts, spent = [], []
-    for step in steps:
-        start = browser.cpu_seconds()
-        counts.append(browser.run(typed, *step).removesuffix(" of 10,000"))
-        spent.append(round(browser.cpu_seconds() - start, 3))
-    print("CPU seconds for each change of a filter:", spent)
-    assert counts == ["10,000", "2,500", "2", "1", "2,500"]
-    # The first search also builds the index.
-    assert 0 < spent[0] < 1
-    assert max(spent[1:]) < 0.3
-    assert len(rows(browser)) == 15
-    browser.press("j" * 16)
-    assert len(rows(browser)) == 30
 
 
 def test_an_empty_run_opens_cleanly(browser, runs):

@@ -58,24 +58,25 @@ def test_an_operator_that_made_no_variant_counts_as_not_tested(runs):
 
 def test_the_plots_count_the_run(runs):
     nouns = {"name": "NOUN", "count": 3, "share": 0.75, "words": [["film", 2]]}
-    page = (runs.small(waiting=2, word_profile={"words": 4, "parts_of_speech": [nouns]}) / "report.html").read_text()
-    assert "Rows: 7. Tested as seeds: 5. Flipped by some edit: 5. Broken by a failure: 4." in page
-    assert "Variants tried: 20. Flip the answer: 5. Pass the gate: 4. Count as failures: 4." in page
-    assert "wording: 40%. format: 20%. typo: 20%." in page
-    assert "bad to good: 1. good to bad: 2. good to mixed: 1." in page
-    assert "noun: 75%." in page
+    page = words_of(runs.small(waiting=2, word_profile={"words": 4, "parts_of_speech": [nouns]}))
+    assert "Rows 7 Tested as seeds 5 Flipped by some edit 5 Broken by a failure 4" in page
+    assert "Variants tried 20 Flip the answer 5 Pass the gate 4 Count as failures 4" in page
+    assert re.search("wording 40% .* format 20% .* typo 20% .* 0%50%100%", page)
+    assert "badgoodmixed bad 1 good2 1 mixed" in page
+    assert "noun film 75%" in page
 
 
 def test_many_classes_get_their_commonest_flips(runs):
     flips = [runs.flip(f"row {n}", f"rwo {n}", before=f"c{n % 70}", after="other") for n in range(71)]
-    page = (runs.make(flips) / "report.html").read_text("utf-8")
-    assert 'aria-label="c0 → other: 2. c1 → other: 1.' in page
+    assert "c0 → other 2 c1 → other 1" in words_of(runs.make(flips))
 
 
-def test_long_texts_do_not_swell_the_page(runs):
+def test_long_texts_swell_the_page_only_up_to_a_limit_that_it_tells(runs, monkeypatch):
+    monkeypatch.setattr("tipover.features.scan.page.cards._MOST_FOLDED", 100_000)
     filler = "and-so-on-and-so-forth-without-end " * 1000
     folder = runs.make([runs.flip(f"{filler}great {n} {filler}", f"{filler}graet {n} {filler}") for n in range(3)])
-    assert (folder / "report.html").stat().st_size < 70_000
+    assert 70_000 < (folder / "report.html").read_text("utf-8").count("without-end ") * 35 < 100_000
+    assert "Of the last 2 long texts it holds, and searches, only the part around the edit." in words_of(folder)
 
 
 @pytest.mark.parametrize(

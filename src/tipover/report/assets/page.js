@@ -63,6 +63,6 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");
   if (link && location.protocol === "about:") {
     event.preventDefault();
-    byId(link.getAttribute("href").slice(1)).scrollIntoView();
+    byId(link.getAttribute("href").slice(1))?.scrollIntoView();
   }
 });

@@ -10,13 +10,16 @@ from tipover.engine.store import Reader
 from tipover.engine.verdicts import read_verdicts
 from tipover.features.scan.findings import Finding, read_findings
 from tipover.features.shortcuts.records import Example
-from tipover.report.pieces import clipped, diff_pieces
+from tipover.report.direction import direction
+from tipover.report.pieces import clipped, diff_pieces, is_cut
 
 #: One failure as the page's script and the macro `flip` take it.
 Card = dict[str, Any]
 
 #: Findings are made from whole texts, which are held until then.
 _MOST_CHARACTERS = 40_000_000
+#: Of long texts, which a reader can search and unfold. Beyond that the page would be too large to mail.
+_MOST_FOLDED = 5_000_000
 _MOST_FINDINGS = 30
 _REACH_IN_EXAMPLES = 90
 _SHOWN_APART = ("confidence", "variant_confidence", "severity")
@@ -26,25 +29,30 @@ _SHOWN_APART = ("confidence", "variant_confidence", "severity")
 class Listing:
     """`cards` include rejected failures, so that a verdict can be taken back. Each finding has an example or None.
 
-    Findings count all failures, listed or not, if the listing is `whole`.
+    `standing` has all other failures by id, listed or not, if the listing is `whole`. Findings count those.
     """
 
     whole: bool = True
     cards: list[Card] = field(default_factory=list)
+    standing: dict[str, Failure] = field(default_factory=dict)
     findings: list[tuple[Finding, Card | None]] = field(default_factory=list)
 
 
 def read_listing(store: Reader, most: int) -> Listing:
     verdicts, listing = read_verdicts(store), Listing()
-    standing: dict[str, Failure] = {}
-    characters = 0
+    standing = listing.standing
+    characters = folded = 0
     for case, trial in store.reported():
         if (characters := characters + 2 * len(case.seed.text) + len(case.seed.partner or "")) > _MOST_CHARACTERS:
             listing.whole = False
             break
         failure = as_failure(case, trial)
         if len(listing.cards) < most:
-            listing.cards.append(_card(failure, case.attribution) | {"verdict": verdicts.get(failure.id)})
+            card: Card = _card(failure, case.attribution) | {"verdict": verdicts.get(failure.id)}
+            if is_cut(card["pieces"]) or card.get("partner") != failure.partner:
+                folded += len(failure.original) + len(failure.partner or "")
+                card["whole"] = _whole(failure, case.attribution) if folded <= _MOST_FOLDED else None
+            listing.cards.append(card)
         if verdicts.get(failure.id) != "rejected":
             standing.setdefault(failure.id, failure)
     findings_of, shown = defaultdict(list), set[str]()
@@ -67,6 +75,7 @@ def read_listing(store: Reader, most: int) -> Listing:
 
 def example_card(example: Example) -> Card:
     return {
+        "probe": True,
         "before": [example.prediction, example.confidence],
         "after": [example.variant_prediction, example.variant_confidence],
         "pieces": diff_pieces(example.original, example.edits, None, _REACH_IN_EXAMPLES),
@@ -87,14 +96,20 @@ def _card(failure: Failure, attribution: Attribution | None) -> Card:
     about = {name: getattr(failure, name) for name in ("id", "row", "relation", "operator")}
     scores = {name: round(value, 2) for name, value in failure.scores.items() if name not in _SHOWN_APART}
     partner = {} if failure.partner is None else {"partner": clipped(failure.partner)}
+    texts = {"dir": failure.original, "partner_dir": failure.partner or ""}
     return (
         about
         | partner
+        | {name: "rtl" for name, text in texts.items() if direction(text) == "rtl"}
         | ({"terms": terms} if (terms := terms_of(failure)) else {})
         | ({"trusted": True} if failure.trusted else {})
         | {"scores": scores}
         | _flip(failure, attribution, 240)
     )
+
+
+def _whole(failure: Failure, attribution: Attribution | None) -> Card:
+    return {"pieces": diff_pieces(failure.original, failure.edits, attribution, None), "partner": failure.partner}
 
 
 def _flip(failure: Failure, attribution: Attribution | None, reach: int) -> Card:

@@ -2,7 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
+
+from rich.cells import cell_len
 
 from tipover.engine.store import Reader
 from tipover.features.scan.census import take_census
@@ -11,6 +15,8 @@ from tipover.report.figures import percent
 from tipover.report.plots import Bar, Matrix, count_bar, share_bar
 
 _MOST_CLASSES_IN_A_MATRIX = 5
+#: All the classes' names must fit side by side on a phone.
+_MOST_LETTERS_IN_A_MATRIX = 32
 _MOST_BARS = 8
 _PARTS_OF_SPEECH = {
     "ADJ": "adjective",
@@ -39,18 +45,29 @@ def run_plots(store: Reader, summary: dict[str, Any]) -> dict[str, Any]:
     flipped = sum(row.is_seed and any(tally.flips for tally in row.tallies) for row in rows)
     classes = sorted({name for pair in pairs for name in pair})
     profile = read_word_profile(store)
+    links = {(before, after): _failures(before=before, after=after) for before, after in pairs}
+    width = len(classes) * max(map(cell_len, classes), default=0)
     return {
         "rows": _rows_funnel(summary, flipped),
         "variants": _variants_funnel(summary),
-        "relations": [share_bar(name, counts["failure_rate"]) for name, counts in summary["relations"].items()],
-        "matrix": Matrix(classes, classes, pairs) if 0 < len(classes) <= _MOST_CLASSES_IN_A_MATRIX else None,
-        "pairs": [count_bar(f"{before} → {after}", n) for (before, after), n in pairs.most_common(_MOST_BARS)],
+        "relations": [
+            replace(share_bar(name, counts["failure_rate"]), link=_failures(relation=name) * bool(counts["failures"]))
+            for name, counts in summary["relations"].items()
+        ],
+        "matrix": Matrix(classes, classes, pairs, links)
+        if 0 < width <= _MOST_LETTERS_IN_A_MATRIX and len(classes) <= _MOST_CLASSES_IN_A_MATRIX
+        else None,
+        "pairs": [count_bar(" → ".join(pair), n, link=links[pair]) for pair, n in pairs.most_common(_MOST_BARS)],
         "profile": profile,
         "parts_of_speech": _word_bars(profile.parts_of_speech, _PARTS_OF_SPEECH),
         "entity_types": _word_bars(profile.entity_types, {}),
         "formatting": _word_bars(profile.formatting, {}),
         "classes": _word_bars(profile.classes, {}),
     }
+
+
+def _failures(**filters: str) -> str:
+    return f"#failures?{urlencode(filters)}"
 
 
 def _rows_funnel(summary: dict[str, Any], flipped: int) -> list[Bar]:

@@ -6,10 +6,10 @@ from typing import Any
 from tipover.core.hashing import stable_hash
 from tipover.engine.store import Store
 from tipover.features.scan.notices import caveats
-from tipover.features.scan.page.cards import example_card, read_listing
+from tipover.features.scan.page.cards import read_listing
+from tipover.features.scan.page.cues import read_cues
 from tipover.features.scan.page.plots import run_plots
 from tipover.features.scan.sections import sections_of
-from tipover.features.shortcuts.stored import read_shortcuts
 from tipover.report.page import render
 from tipover.report.saved_files import VerdictFile
 
@@ -42,7 +42,7 @@ def run_page(store: Store, summary: dict[str, Any], most: int = MOST_FAILURES) -
         caveats=caveats(summary),
         unlisted=summary["failures"] + summary["review"]["rejected"] - len(listing.cards),
         untested=[(count, _why_skipped(reason)) for reason, count in summary["skipped"].items()],
-        shortcuts=[(shortcut, [*map(example_card, shortcut.examples[:2])]) for shortcut in read_shortcuts(store)],
+        shortcuts=read_cues(store, listing),
         sections=sections_of(summary),
         plots=run_plots(store, summary),
         settings={name: value for name, value in (summary["settings"] or {}).items() if not _shown_elsewhere(name)},

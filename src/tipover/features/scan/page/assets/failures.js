@@ -1,15 +1,8 @@
-// The list of failures. Filters run over the data, and only a page of rows is in the document.
+// The list of failures. Only a page of rows is in the document.
 // Text from the run enters the document as text nodes only.
 
 const PAGE = 15;
 const STATUS = { open: "machine-verified", confirmed: "confirmed by a person", rejected: "rejected" };
-const FIELDS = {
-  finding: (failure) => failure.findings.map(String),
-  relation: (failure) => failure.relation,
-  operator: (failure) => failure.operator,
-  before: (failure) => failure.before[0],
-  after: (failure) => failure.after[0],
-};
 
 const number = (count) => count.toLocaleString("en");
 
@@ -26,22 +19,28 @@ function piece([classes, text]) {
   return classes ? element(classes.match(/^(del|ins)/)?.[0] ?? "span", text, classes) : text;
 }
 
-function searchable(failure) {
-  const without = (kind) => failure.pieces.map(([classes, text]) => (classes.startsWith(kind) ? "" : text)).join("");
-  return [without("ins"), without("del"), failure.partner ?? ""].join("\n").toLowerCase();
+// A long text is shown around its edit, until it is opened.
+function showText(row, failure, open) {
+  const { pieces, partner } = open ? failure.whole : failure;
+  const [diff, paired] = [".diff", ".partner"].map((part) => row.querySelector(part));
+  diff.replaceChildren(...pieces.map(piece));
+  diff.dir = failure.dir ?? "ltr";
+  diff.classList.toggle("whole", open);
+  paired.hidden = !partner;
+  paired.replaceChildren("Paired with: ", Object.assign(element("bdi", partner), { dir: failure.partner_dir ?? "ltr" }));
+  const closed = row.dataset.found ? "Found in the rest of the text" : "Show the whole text";
+  Object.assign(row.querySelector(".unfold"), { hidden: !failure.whole, ariaExpanded: open, textContent: open ? "Show less" : closed });
 }
 
-function failureRow(failure) {
+function failureRow(failure, foundInTheRest) {
   const row = byId("row").content.firstElementChild.cloneNode(true);
-  row.dataset.id = failure.id;
-  if (failure.trusted) row.dataset.unreviewed = "trusted";
-  row.querySelector(".diff").append(...failure.pieces.map(piece));
-  if (failure.partner) {
-    Object.assign(row.querySelector(".partner"), { hidden: false, textContent: `Paired with: ${failure.partner}` });
-  }
+  Object.assign(row.dataset, { id: failure.id }, failure.trusted && { unreviewed: "trusted" }, foundInTheRest && { found: "rest" });
+  showText(row, failure, false);
   row.querySelectorAll(".answer").forEach((answer, side) => {
     const [label, confidence] = side ? failure.after : failure.before;
-    answer.append(element("bdi", label), confidence === null ? "" : ` ${percent(confidence)}`);
+    const name = element("bdi", "");
+    name.append(...label.split(/(?<=_)/).flatMap((word) => [word, element("wbr", "")]));
+    answer.append(name, confidence === null ? "" : ` ${percent(confidence)}`);
   });
   const about = row.querySelector(".about");
   about.textContent = [...new Set([failure.relation, failure.operator]), `row ${failure.row}`, ...(failure.terms ?? [])].join(" · ");
@@ -52,44 +51,41 @@ function failureRow(failure) {
 class FailureList {
   #list = byId("list");
   #verdicts = new Verdicts(data.failures);
+  #filters = new Filters(() => this.#filter());
   #matches = [];
   #acts = [];
+  #pointing = false;
 
   constructor() {
     byId("browser").hidden = false;
-    byId("filters").addEventListener("input", () => this.#filter());
-    byId("filters").addEventListener("change", (event) => event.target.matches("select") && this.#filter());
     byId("more").addEventListener("click", () => this.#extend()[0].focus());
     byId("save").addEventListener("click", () => this.#save());
+    document.addEventListener("pointerdown", () => (this.#pointing = true));
     document.addEventListener("click", (event) => this.#click(event));
     document.addEventListener("keydown", (event) => this.#key(event));
     followOtherTabs(() => {
       this.#verdicts.read();
       this.#showVerdicts(this.#list.children);
     });
-    // A browser may put back the filters of an earlier visit, after this script has run.
-    addEventListener("pageshow", () => this.#filter());
-    this.#filter();
+    this.#filters.start();
   }
 
   #filter() {
-    const terms = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-    const wanted = Object.entries(FIELDS).map(([id, read]) => [byId(id).value, read]).filter(([value]) => value);
-    const status = byId("status").value;
-    this.#matches = data.failures.filter(
-      (failure) =>
-        (status ? this.#status(failure.id) === status : this.#status(failure.id) !== "rejected") &&
-        wanted.every(([value, read]) => [read(failure)].flat().includes(value)) &&
-        terms.every((term) => term === failure.id || (failure.searchable ??= searchable(failure)).includes(term)),
-    );
+    this.#matches = this.#filters.choose(data.failures, (id) => this.#status(id));
     byId("count").textContent = `${number(this.#matches.length)} of ${number(data.failures.length)}`;
+    byId("none").hidden = this.#matches.length > 0;
+    byId("none").textContent = this.#filters.query
+      ? "No failure matches. Try fewer words, or clear the filters."
+      : "Every failure is rejected. Choose “Rejected” in the last filter to see them.";
     this.#list.replaceChildren();
     this.#extend();
   }
 
   #extend() {
     const start = this.#list.children.length;
-    const rows = this.#matches.slice(start, start + Math.min(Math.max(PAGE, start), 200)).map(failureRow);
+    const rows = this.#matches
+      .slice(start, start + Math.min(Math.max(PAGE, start), 200))
+      .map((failure) => failureRow(failure, failure.whole && this.#filters.findsOnlyInWhole(failure)));
     this.#list.append(...rows);
     byId("more").hidden = start + rows.length === this.#matches.length;
     this.#showVerdicts(rows);
@@ -104,7 +100,7 @@ class FailureList {
     for (const row of rows) {
       const status = (row.dataset.status = this.#status(row.dataset.id));
       row.querySelector(".status").textContent = (status === "open" && row.dataset.unreviewed) || STATUS[status];
-      for (const button of row.querySelectorAll("button")) {
+      for (const button of row.querySelectorAll("[data-verdict]")) {
         button.setAttribute("aria-pressed", button.dataset.verdict === status);
       }
     }
@@ -140,6 +136,14 @@ class FailureList {
     return this.#list.querySelectorAll(`[data-id="${id}"]`);
   }
 
+  #unfold(row) {
+    const failure = this.#matches[[...this.#list.children].indexOf(row)];
+    if (!failure.whole) return;
+    const open = !row.querySelector(".whole");
+    showText(row, failure, open);
+    row.scrollIntoView({ block: open ? "start" : "nearest" });
+  }
+
   #save() {
     if (!this.#verdicts.changes) return;
     this.#verdicts.save();
@@ -152,15 +156,16 @@ class FailureList {
     // The second half of a double click would take the verdict back.
     if (verdict && clicks < 2) {
       this.#judge(target.closest(".failure"), target.getAttribute("aria-pressed") === "true" ? null : verdict);
+    } else if (target.matches(".unfold")) {
+      this.#unfold(target.closest(".failure"));
     } else if (finding) {
-      for (const filter of byId("filters").children) filter.value = "";
-      byId("finding").value = finding;
-      this.#filter();
+      setTimeout(() => (location.hash = `failures?finding=${finding}`));
     }
   }
 
   #key(event) {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (event.key === "Tab") this.#pointing = false;
     const row = event.target.closest(".failure");
     const next = () => (row ? (row.nextElementSibling ?? this.#extend()[0]) : this.#list.firstElementChild)?.focus();
     const judgeAndGoOn = (verdict) => {
@@ -177,12 +182,14 @@ class FailureList {
     };
     const onRow = {
       k: () => row.previousElementSibling?.focus(),
+      o: () => this.#unfold(row),
       a: () => judgeAndGoOn("confirmed"),
       r: () => judgeAndGoOn("rejected"),
       x: () => event.repeat || this.#judge(row, null),
     };
-    const typing = event.target.matches("input, select");
-    const actions = typing ? { enter: event.target.matches("input") && next } : { ...anywhere, ...(row && onRow) };
+    // A menu that was reached by Tab takes letters to find its entry. One that was clicked is done with.
+    const typing = event.target.matches(this.#pointing ? "input" : "input, select");
+    const actions = typing ? { enter: next } : { ...anywhere, ...(row && onRow) };
     const action = actions[event.key.toLowerCase()];
     if (action) {
       event.preventDefault();
