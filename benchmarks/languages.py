@@ -26,12 +26,14 @@ from tipover.features.scan.census import BROKEN, take_census
 from tipover.lang.corpus import Corpus
 
 #: Each scan's task, the places of its texts in the shuffle, and its languages.
-#: Chinese has scans of its own, as its slips were chosen on the first 110 intents.
+#: Korean has more topics, as a few doubtful ones swayed its first audit.
+#: Chinese has scans of its own, as its slips were chosen on the first 190 intents and 70 topics.
 SCANS = {
     "intents": ("intents", slice(60, 110), ("en", "de", "it", "da", "sr")),
-    "intents-zh": ("intents", slice(110, 190), ("zh",)),
+    "intents-zh": ("intents", slice(190, 290), ("zh",)),
     "topics": ("topics", slice(70), ("de", "fr", "es", "ru", "tr", "ar", "hi", "ja", "ko", "th")),
-    "topics-zh": ("topics", slice(70), ("zh",)),
+    "topics-zh": ("topics", slice(70, 220), ("zh",)),
+    "topics-ko": ("topics", slice(70, 220), ("ko",)),
     "paraphrase": ("intents", slice(40), ("de", "it", "zh")),
 }
 AUDITED_A_LANGUAGE = 24
@@ -86,11 +88,12 @@ def audited(folder: Path) -> dict[str, list[Pair]]:
 
 
 def scan_table(name: str, folders: list[Path], verdicts: dict[str, list[bool]]) -> str:
-    rows, pairs = [], {}
+    rows, pairs = [], defaultdict(list)
     for folder in folders:
         with open_store(folder) as store:
             rows += [row for row in take_census(store).rows.values() if row.language in SCANS[folder.name][2]]
-        pairs |= audited(folder)
+        for language, own in audited(folder).items():
+            pairs[language] += own
     seeds = Counter(row.language for row in rows if row.is_seed)
     broken = Counter(row.language for row in rows if row.standing == BROKEN)
     thin = Counter(row.language for row in rows if row.standing == "hardly_tested")

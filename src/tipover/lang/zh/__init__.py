@@ -18,16 +18,27 @@ _MOST_OFFERED = 3
 
 class Chinese(Language):
     def spellings(self, word: str) -> list[str]:
-        """The wrong one of the words that an input method offers for the same pinyin. A reader hears the right one."""
+        """The wrong one of the words that an input method offers for the same pinyin.
+
+        One character must stay, or a reader may take the other word at face value.
+        """
         if not _HAN.fullmatch(word) or _FIXED.search(word) or len(word) > 2:
             return []
-        offered = _confusables().get(word, []) if len(word) == 1 else _by_sound().get(_sound(word), [])
+        if len(word) == 1:
+            offered = _confusables().get(word, [])
+        else:
+            offered = [other for other in _by_sound().get(_sound(word), []) if set(other) & set(word)]
         return [other for other in offered if other != word and not _FIXED.search(other)][:_MOST_OFFERED]
 
     def slips(self, word: str) -> list[str]:
-        """One character for another of the same sound that writers mix it up with."""
-        places = enumerate(word) if len(word) > 1 else ()
-        return [word[:i] + other + word[i + 1 :] for i, own in places for other in _confusables().get(own, ())]
+        """A character that writers mix up with its own, one entered twice, or a letter of the pinyin left behind."""
+        if len(word) < 2 or not _HAN.fullmatch(word):
+            return []
+        found = []
+        for i, (own, sound) in enumerate(zip(word, _sound(word), strict=False)):
+            mistyped = [] if _FIXED.match(own) else [*_confusables().get(own, ()), own * 2, own + sound[-1]]
+            found += [word[:i] + other + word[i + 1 :] for other in mistyped]
+        return found
 
     def suits(self, word: str, text: str) -> bool:
         """The lists are in simplified characters, of which a traditional text takes only those that it shares."""
