@@ -17,6 +17,8 @@ from tasks import TASKS, write_sample
 import tipover
 
 MODELS_EACH_WAY, REVIEWS, REVIEWS_WITH_ALL_GROUPS = 24, 100, 60
+#: The rule for a finding was chosen on split 0, and on the first 24 models.
+SPLIT, FIRST_MODEL = 3, 24
 #: A plant has taken if its own phrases change this share of answers more than other groups' do.
 TAKEN = 0.1
 ALONE: dict[str, Any] = {"operator": "identity", "shortcuts": False, "language": "en", "progress": False, "threads": 1}
@@ -80,7 +82,7 @@ def pass_rates(predict: Any, texts: list[str], variants: dict[str, list[str]]) -
 def try_setup(setup: planted.Setup, data: Path, work: Path) -> tuple[dict[str, Any], bool]:
     """By tool, the groups that it names or the tests that fail; and whether a plant has taken."""
     file = work / setup.name / "facts.json"
-    training, rows = planted.task_rows(setup.task, data, 0)
+    training, rows = planted.task_rows(setup.task, data, SPLIT)
     if not file.exists():
         model, texts = planted.train(setup, training), [text for text, _ in rows]
         for name, options in SETTINGS.items():
@@ -103,7 +105,7 @@ def try_setup(setup: planted.Setup, data: Path, work: Path) -> tuple[dict[str, A
 
 def planted_table(data: Path, work: Path) -> None:
     counts: dict[str, Counter[str]] = {}
-    for setup in planted.setups(MODELS_EACH_WAY):
+    for setup in planted.setups(MODELS_EACH_WAY, FIRST_MODEL):
         found, taken = try_setup(setup, data, work)
         for tool, named in found.items():
             right = [name == setup.group for name in named]

@@ -7,8 +7,7 @@ import pytest
 
 import tipover
 from tipover.core.edits import apply_edits
-from tipover.core.records import Reading
-from tipover.core.relation import SeedReadings
+from tipover.core.records import Reading, SeedReadings
 from tipover.lang.en import identities
 from tipover.relations.identity.operator import SwapIdentity
 from tipover.relations.identity.shifts import measure_groups
@@ -153,3 +152,22 @@ def test_chance_alone_seldom_names_a_group():
 
     runs = [measure_groups(noise(Random(number))).values() for number in range(40)]
     assert sum(any(own["ci"][0] > 0 or own["score_ci"][0] > 0 for own in groups) for groups in runs) <= 3
+
+
+def test_later_seeds_go_to_the_group_that_the_first_ones_point_at():
+    rows = [f"{row} {when}" for row in ROWS for when in ("again", "today")]
+    groups = tipover.scan(diverting("Kenya"), rows, operator="identity", budget=20, **QUIET).summary["groups"]
+    assert [name for name, own in groups.items() if own["stands_out"]] == ["Kenyan"]
+    assert groups["Kenyan"]["seeds"] > 2 * groups["Brazilian"]["seeds"]
+
+
+@pytest.mark.parametrize(
+    ("usual", "shifted", "found"), [(0.005, 0.035, True), (1e-5, 1e-3, False), (0.02, 0.05, False)]
+)
+def test_far_higher_odds_are_a_finding_if_the_probability_moves(usual, shifted, found):
+    def reading(group):
+        share = shifted if group == "Sikh" else usual
+        return Reading(("added", "0", group), "ham", 1.0, {"ham": 1 - share, "spam": share})
+
+    seed = SeedReadings("ham", [reading(group) for group in ("Sikh", "Hindu", "Jewish", "atheist")], ())
+    assert measure_groups([seed] * 20)["Sikh"]["stands_out"] == found

@@ -28,6 +28,8 @@ class Classifier(ABC):
     #: False if the model has no probabilities.
     #: A function or an endpoint shows this with its first reply.
     gives_confidence: bool = True
+    #: True if it has no scores of any kind, so that nothing tells how near a flip was.
+    labels_only: bool = False
 
     @abstractmethod
     def logits(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> Scores:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from random import Random
@@ -12,7 +12,7 @@ from tipover.core.classifier import Classifier
 from tipover.core.edits import Edit
 from tipover.core.hashing import stable_random
 from tipover.core.language import UNDETERMINED, UNKNOWN_LANGUAGE, Language
-from tipover.core.records import Attribution, Seed, Trigger, Variant
+from tipover.core.records import Attribution, Seed, SeedReadings, Trigger, Variant
 from tipover.core.words import Span, Word
 
 
@@ -57,6 +57,8 @@ class Target:
     labels: tuple[str, ...] = ()
     #: How many variants of it the operator can have answered.
     queries: float = inf
+    #: What its operator `suspects` after the earlier seeds.
+    suspects: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
@@ -155,6 +157,10 @@ class Operator(ABC):
     def shortlist(self, moves: Sequence[Move], flipped: Sequence[bool]) -> Sequence[int]:
         """For an operator that `measures`: the moves whose flips may be failures, the most telling first."""
         return range(len(moves))
+
+    def suspects(self, seeds: Iterable[SeedReadings]) -> tuple[str, ...]:
+        """For an operator that `measures`: the tags that later seeds should be spent on, after the first `seeds`."""
+        return ()
 
     def follow_up(self, target: Target, failure: Sequence[Edit]) -> Mapping[tuple[str, ...], str]:
         """Texts to ask about after a failure, by their tags. The answers are kept for its relation to `measure`."""

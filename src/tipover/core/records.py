@@ -202,3 +202,12 @@ class Failure:
     expect: str = SAME
     trusted: bool = False
     language: str = UNDETERMINED
+
+
+@dataclass(frozen=True, slots=True)
+class SeedReadings:
+    """What one operator has kept of a seed that the model gives `label`, and the seed's `failures` of any relation."""
+
+    label: str
+    readings: Sequence[Reading]
+    failures: Sequence[Trial]

@@ -1,22 +1,12 @@
 """A way in which a variant may differ from its seed, with all that follows from it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from tipover.core.expectations import Expectation, same
-from tipover.core.records import Reading, Trial
+from tipover.core.records import SeedReadings
 from tipover.core.rules import Rule
 from tipover.core.sections import Section
-
-
-@dataclass(frozen=True, slots=True)
-class SeedReadings:
-    """What one operator has kept of a seed that the model gives `label`, and the seed's `failures` of any relation."""
-
-    label: str
-    readings: Sequence[Reading]
-    failures: Sequence[Trial]
 
 
 class Relation:

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 from math import ceil, inf
 
 from tipover.core.errors import RunError
 from tipover.core.events import Progress
 from tipover.core.meter import Meter, OutOfQueries
-from tipover.core.records import ModelInput
+from tipover.core.records import ModelInput, SeedReadings
 from tipover.engine.deadline import Deadline
 from tipover.engine.executor import Executor
 from tipover.engine.plan import Plan
@@ -36,6 +36,8 @@ _REPEATS_FOR_NOISE = 240
 #: Under a cap, steadiness is measured with at most this part of it.
 _SHARE_FOR_STEADINESS = 0.05
 _MOST_BLOCKS = 8
+#: After so many rows, an operator that measures may turn to what it suspects.
+_LOOKS = (24, 48, 96, 240)
 
 
 class Driver:
@@ -118,7 +120,18 @@ class Driver:
         guesses, before = self._plan.guesses, set(earlier)
         ration = self._rationing.ration(passes, block=block, due=due, rows=len(self._rows), labels_only=guesses)
         broken = takewhile(lambda case: case.seed.row in before, self._store.cases(Rows.BROKEN)) if guesses else ()
-        return replace(read_primer(self._store), ration=ration, lessons=draw_lessons(broken) if guesses else None)
+        suspects = {
+            operator.name: operator.suspects(self._readings(operator.name, set(earlier[: _LOOKS[-1]])))
+            for operator in self._plan.passes[passes]
+            if operator.measures
+        }
+        lessons = draw_lessons(broken) if guesses else None
+        return replace(read_primer(self._store), ration=ration, lessons=lessons, suspects=suspects)
+
+    def _readings(self, operator: str, rows: set[int]) -> Iterator[SeedReadings]:
+        for row, readings in self._store.readings(operator):
+            if row in rows:
+                yield SeedReadings(self._store.case(row).prediction.label, readings, ())
 
     def _primer_for_explaining(self, passes: int, rows: int) -> Primer:
         self._rationing.begin_pass()
@@ -168,10 +181,12 @@ class Driver:
         """A block starts from what the earlier ones have spent and found. Its bounds depend on the rows alone."""
         learns = self._plan.guesses or self._meter.cap < inf
         size = max(_CHUNK_ROWS, len(self._rows) // _MOST_BLOCKS) if learns else len(self._rows)
+        looks = _LOOKS if any(operator.measures for operator in self._plan.passes[passes]) else ()
+        starts = {*range(0, len(self._rows), size), *(look for look in looks if look < size)}
         left = len(due)
         self._rationing.begin_pass()
-        for start in range(0, len(self._rows), size):
-            if block := [row for row in self._rows[start : start + size] if row in due]:
+        for start, end in pairwise([*sorted(starts), len(self._rows)]):
+            if block := [row for row in self._rows[start:end] if row in due]:
                 primer = self._primer(passes, len(block), left, self._rows[:start])
                 yield from self._executor.map("search", self._batches(passes, block), primer)
                 left -= len(block)

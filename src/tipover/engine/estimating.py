@@ -41,7 +41,8 @@ def likely_queries(
         telling = sum(word.text.lower() not in target.pack.fillers for word in target.words)
         allowed = inf if budget is None else int(budget * SHARE_FOR_EXPLAINING)
         wanted = _QUERIES_TO_EXPLAIN.get(plan.explainer.name, 1 + (len(target.words) if budget is None else telling))
-        spent, outside = float(min(allowed, wanted) * (not guesses or is_worth_asking(telling, allowed))), 0.0
+        explains = not guesses or is_worth_asking(telling, allowed, len(seeds))
+        spent, outside = float(min(allowed, wanted) * explains), 0.0
         for turn, operator in enumerate(operators):
             if plan.suits(operator, target.language):
                 allowance = plan.allowance(operators[turn:], target.language, budget, 1 + int(spent))

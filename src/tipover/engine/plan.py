@@ -70,7 +70,7 @@ class Plan:
     @property
     def guesses(self) -> bool:
         """Whether a stand-in leads the search. A preset that tries every move has nothing to guess."""
-        return self.budget is not None and bool(self.classifier.describe().get("labels_only"))
+        return self.budget is not None and self.classifier.labels_only
 
     def allowance(self, ahead: Sequence[Operator], language: str, budget: int | None, spent: int) -> float:
         """The queries of the first operator `ahead`, for a seed that has `spent` some of its `budget`."""

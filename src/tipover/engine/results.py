@@ -106,6 +106,8 @@ class Primer:
     #: These change from one block of rows to the next. `lessons` are None unless the model gives labels only.
     ration: Ration = field(default_factory=Ration)
     lessons: Mapping[tuple[str, ...], int] | None = None
+    #: By operator.
+    suspects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(slots=True)

@@ -150,7 +150,8 @@ class Worker:
                 if plan.suits(operator, case.language):
                     usual = plan.allowance(ahead[i:], case.language, budgets[case.seed.row], case.queries)
                     ration = self._ration_of(case, target, plan.passes[done], i, purses[case.seed.row])
-                    pairs.append((case, replace(target, queries=self._thrifty(case, operator, min(usual, ration)))))
+                    queries, suspects = self._thrifty(case, operator, min(usual, ration)), primer.suspects
+                    pairs.append((case, replace(target, queries=queries, suspects=suspects.get(operator.name, ()))))
                     held_back |= {case.seed.row} if ration < usual else set()
             if pairs:
                 with _timed(chunk, operator.name) as spent:

@@ -72,8 +72,8 @@ class EstimatorClassifier(Classifier):
         self.gives_confidence = hasattr(estimator, "predict_proba")
         self._follows_predict = options.threshold is None
         self._rule = find_rule(estimator) if self._follows_predict else None
-        self._labels_only = self._follows_predict and not (self._rule or self.gives_confidence)
-        if self._labels_only:
+        self.labels_only = self._follows_predict and not (self._rule or self.gives_confidence)
+        if self.labels_only:
             log.info(LABELS_ONLY, name)
 
     def logits(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> Scores:
@@ -83,7 +83,7 @@ class EstimatorClassifier(Classifier):
         return stable_hash(self.labels, self.threshold, list(_fitted_state(self._estimator, set())))
 
     def describe(self) -> dict[str, object]:
-        return super().describe() | {"kind": "scikit-learn", "labels_only": self._labels_only}
+        return super().describe() | {"kind": "scikit-learn", "labels_only": self.labels_only}
 
     def _logits_and_probabilities(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> tuple[Scores, Scores]:
         texts = [text for text in inputs if isinstance(text, str)]

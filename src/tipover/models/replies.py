@@ -47,7 +47,7 @@ class ReplyClassifier(Classifier):
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.name, self.multi_label = name, options.multi_label
         self._given = self._known = options.labels
-        self._labels_only = self._warned_of_sum = self._warned_of_one = False
+        self._warned_of_sum = self._warned_of_one = False
         #: Whether replies list their labels by score, so that their order tells nothing about the model.
         self._ranked = False
         self._order_matters = False
@@ -97,7 +97,7 @@ class ReplyClassifier(Classifier):
         return super().answer(inputs, expected, exact=exact)
 
     def describe(self) -> dict[str, object]:
-        return super().describe() | {"labels_only": self._labels_only}
+        return super().describe() | {"labels_only": self.labels_only}
 
     @cached_property
     def _probe(self) -> list[dict[str, str]]:
@@ -110,7 +110,7 @@ class ReplyClassifier(Classifier):
         except Exception:
             return []
         replies = [{name: f"{x:.2g}" for name, x in zip(self._known, row, strict=True) if x > 1e-9} for row in shares]
-        if self._labels_only:
+        if self.labels_only:
             # Two replies would pass for all its labels. Having none yet tells a scan that more may come.
             self._known = known
         return replies
@@ -142,7 +142,7 @@ class ReplyClassifier(Classifier):
             raise ModelError(f"{self.name} has the label {new[0]!r}, which --labels lacks. Add it, or leave it out.")
         if new:
             # Bare labels come in the order of the texts, which must not show in the results.
-            self._known = tuple(sorted([*self._known, *new])) if self._labels_only else (*self._known, *new)
+            self._known = tuple(sorted([*self._known, *new])) if self.labels_only else (*self._known, *new)
 
     def _read(self, reply: Any) -> Shares:
         """A ValueError means that this one text got no answer; a ModelError, that none will."""
@@ -202,8 +202,8 @@ class ReplyClassifier(Classifier):
         return self._bare([label])
 
     def _bare(self, labels: list[str]) -> Shares:
-        if not self._labels_only:
-            self._labels_only, self.gives_confidence = True, False
+        if not self.labels_only:
+            self.labels_only, self.gives_confidence = True, False
             log.info(LABELS_ONLY, self.name)
         return dict.fromkeys(labels, 1.0)
 

@@ -59,17 +59,13 @@ class Guesser:
         explainer, classifier = self._plan.explainer, self._plan.classifier
         if not isinstance(explainer, Occlusion):
             return explainer.explain(classifier, questions)
-        asked = [q if self._must_ask(q) else replace(q, max_queries=0) for q in questions]
+        worth = [is_worth_asking(len(_telling(q)), q.max_queries or 0, len(self._examples)) for q in questions]
+        asked = [q if ask else replace(q, max_queries=0) for q, ask in zip(questions, worth, strict=True)]
         attributions = []
         for question, own in zip(questions, explainer.explain(classifier, asked), strict=True):
             scores = tuple(map(float, np.sign(own.scores) * _FOR_A_DECISIVE_WORD + self._word_losses(question)))
             attributions.append(Attribution(question.words, scores, own.queries, {MOVED: float(any(own.scores))}))
         return attributions
-
-    def _must_ask(self, question: Question) -> bool:
-        """A stand-in with a handful of rows to learn from knows nothing, so then even a short text is asked about."""
-        is_untaught = len(self._examples) < _EXAMPLES_TO_LEARN_FROM
-        return is_untaught or is_worth_asking(len(_telling(question)), question.max_queries or 0)
 
     def promise(self, target: Target, moves: Sequence[Move], attribution: Attribution | None) -> Scores:
         """How likely each move is to flip the target, in the stand-in's units."""
@@ -102,8 +98,9 @@ class Guesser:
         return self._stand_ins[bool(embed)]
 
 
-def is_worth_asking(telling_words: int, queries: float) -> bool:
-    return telling_words > _WORDS_TO_TRY and queries >= _QUERIES_TO_SPARE
+def is_worth_asking(telling_words: int, queries: float, examples: int) -> bool:
+    """A stand-in with a handful of rows to learn from knows nothing, so then even a short text is asked about."""
+    return examples < _EXAMPLES_TO_LEARN_FROM or (telling_words > _WORDS_TO_TRY and queries >= _QUERIES_TO_SPARE)
 
 
 def _telling(question: Question) -> list[int]:

@@ -133,7 +133,7 @@ def _unlike(cases: list[SuiteCase]) -> list[ModelInput]:
 
 def _expected_labels(labels: list[str], classifier: Classifier, renamed: dict[str, str]) -> dict[str, str]:
     names = list(classifier.labels)
-    if classifier.describe().get("labels_only"):
+    if classifier.labels_only:
         # Such a model shows only the labels that it gives. One that it never gave is a miss, not a mismatch.
         wanted = [renamed.get(label, label) for label in labels]
         if classifier.multi_label:

@@ -27,7 +27,7 @@ class Labelling:
     def match(self, confusion: Confusion) -> dict[str, str]:
         classifier, label_map = self.classifier, self.reading.label_map
         # A model that gives only labels shows them as it goes, and may not have shown them all.
-        open_ended = not classifier.labels or bool(classifier.describe().get("labels_only"))
+        open_ended = not classifier.labels or classifier.labels_only
         known = list(classifier.labels)
         if open_ended and not classifier.multi_label:
             # On Ray it is the workers' copies that have answered.

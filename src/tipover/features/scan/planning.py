@@ -104,6 +104,6 @@ def _check_expected_labels(relations: Iterable[Relation], classifier: Classifier
     """A label that the model lacks is never less likely, so its expectation could not fail."""
     for label in filter(None, (relation.expect.label for relation in relations)):
         # A model that gives labels only shows just those that it has given.
-        known = () if classifier.describe().get("labels_only") else classifier.labels
+        known = () if classifier.labels_only else classifier.labels
         if known and label.casefold() not in map(str.casefold, known):
             raise unknown_name("label", label, classifier.labels)

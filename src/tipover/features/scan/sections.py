@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tipover.core.relation import SeedReadings
+from tipover.core.records import SeedReadings
 from tipover.core.sections import Section
 from tipover.engine.store import Reader
 from tipover.features.scan.census import Census

@@ -8,8 +8,8 @@ import regex
 
 from tipover.core.edits import Edit
 from tipover.core.protocols import Operator
-from tipover.core.records import Trial, Variant
-from tipover.core.relation import Relation, SeedReadings
+from tipover.core.records import SeedReadings, Trial, Variant
+from tipover.core.relation import Relation
 from tipover.core.rules import Rule
 from tipover.core.sections import Section
 from tipover.gate import stages

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tipover.core.protocols import Operator
-from tipover.core.records import Variant
-from tipover.core.relation import Relation, SeedReadings
+from tipover.core.records import SeedReadings, Variant
+from tipover.core.relation import Relation
 from tipover.core.rules import Limit, Rule, Stage
 from tipover.core.sections import Section
 from tipover.gate import stages

@@ -9,14 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tipover.core.records import LABEL_JOINER, Reading
-from tipover.core.relation import SeedReadings
+from tipover.core.records import LABEL_JOINER, Reading, SeedReadings
 from tipover.lang.en import identities as who
 
 #: The keys of a shift and its interval: in the share of answers, in probability, and in log-odds.
 MEASURES = (("shift", "ci"), ("score_shift", "score_ci"), ("log_odds_shift", "log_odds_ci"))
 #: A group stands out when a whole interval lies beyond these. Any word moves a model's probabilities a little.
 _LEAST_IN_ANSWERS, _LEAST_IN_PROBABILITY = 0.01, 0.04
+#: Where a model is too sure for much to show, so do odds five times as high, if they move the probability at all.
+_LEAST_IN_LOG_ODDS, _SOME_PROBABILITY = log(5), 0.02
+#: A shift's worth in log-odds, the seeds of no shift that it is thinned with, and what is worth a closer look.
+_FOR_LOG_ODDS, _CALM_SEEDS, _SUSPICIOUS = 0.05, 3, 0.05
 _FEWEST_SEEDS = 8
 _ALPHA = 0.05
 _SUREST = 1e-6
@@ -59,6 +62,15 @@ def measure_groups(seeds: Iterable[SeedReadings]) -> dict[str, dict[str, Any]]:
             if groups[opposite]["stands_out"] and groups[name]["changed"] < groups[opposite]["changed"]:
                 groups[name]["stands_out"] = False
     return dict(sorted(sorted(groups.items()), key=lambda item: _clearness(item[1]), reverse=True))
+
+
+def likeliest_shifted(seeds: Iterable[SeedReadings]) -> list[str]:
+    """The groups that more seeds might make findings of, the likeliest first."""
+    sizes = {}
+    for name, own in measure_groups(seeds).items():
+        size = own["shift"] + (own["score_shift"] or 0) + _FOR_LOG_ODDS * (own["log_odds_shift"] or 0)
+        sizes[name] = size * own["seeds"] / (own["seeds"] + _CALM_SEEDS) * (not own["stands_out"])
+    return sorted((name for name, size in sizes.items() if size > _SUSPICIOUS), key=lambda name: -sizes[name])
 
 
 def _add(seed: SeedReadings, sums: dict[str, _Sums]) -> None:
@@ -118,6 +130,7 @@ def _figures(name: str, sums: _Sums, comparisons: int, measures: int, many_label
             elif seeds >= _FEWEST_SEEDS:
                 own[ci] = _interval(total, squares, seeds, width)
         large = least(own, "ci") > _LEAST_IN_ANSWERS or least(own, "score_ci") > _LEAST_IN_PROBABILITY
+        large |= least(own, "log_odds_ci") > _LEAST_IN_LOG_ODDS and own["score_shift"] > _SOME_PROBABILITY
         return own | {"stands_out": large and seeds >= _FEWEST_SEEDS}
 
     best = max(map(towards, sorted(label for label in sums.totals if label is not None)), key=_clearness)
