@@ -1,12 +1,15 @@
 """Offline, against a cache that is laid out here."""
 
+import logging
+
+import huggingface_hub
 import pytest
 from huggingface_hub import constants
 
 import tipover
 from tipover.core.errors import ModelError
 from tipover.helpers.options import HelperOptions
-from tipover.runtime.hub import locate
+from tipover.runtime.hub import download_size, locate
 
 
 @pytest.fixture
@@ -45,6 +48,20 @@ def test_a_model_that_is_missing_or_half_downloaded_is_named(cache, files):
     cache("owner/tiny", *files)
     with pytest.raises(ModelError, match=r"not in the cache.*`hf download owner/tiny`"):
         locate("owner/tiny")
+
+
+@pytest.mark.parametrize(("weights", "told"), [(267_000_000, " (269 MB)"), (None, "")])
+def test_a_download_is_announced_with_its_size_or_with_none(cache, monkeypatch, caplog, tmp_path, weights, told):
+    files = [{"rfilename": "tokenizer.json", "size": 2_000_000}, {"rfilename": "model.safetensors", "size": weights}]
+    info = huggingface_hub.ModelInfo(id="owner/tiny", sha="1" * 40, siblings=files)
+    monkeypatch.setattr(huggingface_hub.HfApi, "model_info", lambda *given, **options: info)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda *given, **options: tmp_path)
+    with caplog.at_level(logging.INFO, "tipover"):
+        locate("owner/tiny")
+    assert (caplog.messages, download_size("owner/tiny")) == (
+        [f"Downloading owner/tiny{told}."],
+        weights and 269_000_000,
+    )
 
 
 def test_every_missing_helper_is_named_at_once(cache, tmp_path):

@@ -42,7 +42,7 @@ def download_size(name: str) -> int | None:
         sizes, weights, side_files = _files(HfApi().model_info(name, files_metadata=True, timeout=10))
     except Exception:  # As in `locate`.
         return None
-    return sum(sizes[file] for file in (*weights, *side_files)) or None
+    return sum(sizes[file] for file in (*weights, *side_files)) if all(map(sizes.get, weights)) and weights else None
 
 
 def locate(name: str, *, refresh: bool = False, revision: str | None = None) -> Path:
@@ -134,7 +134,8 @@ def _download(name: str, revision: str | None, info: Any, cached: Path | None) -
         if not isinstance(try_to_load_from_cache(name, file, revision=info.sha), str)
     }
     if missing.intersection(weights):
-        megabytes = round(sum(sizes[file] for file in missing) / 1e6)
+        # Without the weights' size, that of the other files would mislead.
+        megabytes = all(map(sizes.get, weights)) and round(sum(sizes[file] for file in missing) / 1e6)
         log.info("Downloading %s%s.", name, f" ({megabytes:,} MB)" if megabytes else "")
     if not missing and cached and cached.name == info.sha:
         return cached
