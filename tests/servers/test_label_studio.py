@@ -80,7 +80,7 @@ def call(client, method, path, content=None):
 
 def honest(changed):
     """Reads the changed text, and knows nothing of the key."""
-    if changed.startswith("To show that you read this"):
+    if "To show that you read this" in changed:
         return [part.partition("”")[0] for part in changed.split("“")[1:]]
     return ["Yes", "No"]
 

@@ -12,6 +12,7 @@ from tipover.report.diffs import unmasked
 #: Style classes and text. The classes are "del", "ins", "gap", and "for" or "against" with a strength from 1 to 3.
 Piece = tuple[str, str]
 
+LINE_END: Piece = ("gap", " ¶ ")
 _GAP: Piece = ("gap", "…")
 _MOST_EDITS = 40
 #: Characters shown of each end of a long edit.
@@ -88,7 +89,7 @@ class _Heat:
         """Line ends become marks, or one issue with its logs would fill the screen."""
         for number, line in enumerate([text] if self._keeps_lines else _LINE_ENDS.split(text)):
             if number:
-                yield "gap", " ¶ "
+                yield LINE_END
             if line:
                 yield "", line
 

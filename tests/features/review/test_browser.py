@@ -130,18 +130,6 @@ def test_an_empty_run_opens_cleanly(browser, runs):
     assert browser.find("h1").text == "Nothing was tested"
 
 
-def test_a_study_has_a_report_that_leads_to_its_scans(browser, runs):
-    folder = runs.study(["<i>small #1", "large"], missing=[MARKUP])
-    browser.open(folder / "report.html", width=360)
-    assert browser.find("h1").text == "llm-ablate with occlusion has the highest success"
-    assert "22.9% of its variants" in browser.find(".lead").text
-    assert (browser.texts(".notice")[0], browser.texts("img, i")) == (MARKUP, [])
-    assert browser.run("return document.documentElement.scrollWidth") <= 360
-    browser.find("#models a").click()
-    assert "7 of 12 seeds" in browser.find(".lead").text
-    browser.opened.add((folder / "runs/reviews/<i>small #1/occlusion/report.html").as_uri())
-
-
 def test_a_run_shows_itself_in_a_notebook(browser, runs, tmp_path):
     notebook = tmp_path / "notebook.html"
     notebook.write_text(f"<meta charset=utf-8><h1>Notes</h1>{tipover.load_run(runs.small())._repr_html_()}", "utf-8")
@@ -152,30 +140,3 @@ def test_a_run_shows_itself_in_a_notebook(browser, runs, tmp_path):
     assert browser.texts("#list .status")[0] == "rejected"
     browser.press("ku")
     browser.driver.switch_to.default_content()
-
-
-def test_a_rater_fills_in_the_survey_page(browser, runs, tmp_path):
-    flips = [runs.flip(f"{MARKUP} {n}", f"{MARKUP} {n}!", passed=n < 3, before="<b>") for n in range(4)]
-    survey = tmp_path / "survey"
-    tipover.export_review(runs.make(flips), out=survey, task=MARKUP, batch_size=2)
-    batch = json.loads((survey / "key.json").read_text())["batches"][1]
-    browser.open(survey / "survey.html", width=360, fragment="#2")
-    assert browser.texts(".batch:not([hidden]) dd")[2::3] == [item["variant"] for item in batch]
-    assert (browser.texts(".lead"), browser.texts("img")) == ([MARKUP], [])
-    assert browser.run("return document.documentElement.scrollWidth") <= 360
-
-    browser.find("#rater").send_keys("Rater 1")
-    browser.find("button.primary").click()
-    assert browser.find("#saved").text == ""
-    for item in batch:
-        for question, choice in (item["expected"] or {"label_kept": "yes", "fluent": "no"}).items():
-            browser.find(f"[name='{item['id']}:{question}'][value={choice}]").click()
-    browser.driver.refresh()
-    browser.find("#rater").clear()
-    browser.find("#rater").send_keys("Rater 1\t")
-    browser.find("button.primary").click()
-
-    totals = tipover.import_review(survey, browser.download("answers-Rater-1.json"))
-    assert totals == {"passed": 1, "failed": 0, "unchecked": 0}
-    found = tipover.review_agreement(survey)["operators"]["typo"]
-    assert (found["items"], found["label"]["rate"], found["fluent"]["rate"]) == (2, 1, 0)

@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 
 import tipover
-from tests.pages.browsers import wait_for
+from tests.pages.browsers import TAB, wait_for
 
 STORED = Path(__file__).with_name("stored")
 OPEN, CONFIRMED, REJECTED = "machine-verified", "confirmed by a person", "rejected"
-TAB = "\ue004"
 FULL_STORAGE = """
     for (let size = 2 ** 23, n = 0; size >= 1; n++) {
         try { localStorage.setItem(`filler ${n}`, "x".repeat(size)) } catch { size /= 2 }
@@ -41,9 +40,18 @@ class Report:
         return tipover.import_review(self.folder, *(files or [self.save()]))["rejected"]
 
 
+#: For what rests on a browser's own ways with storage, tabs and files. The pages' logic is the same in each.
+in_firefox_too = pytest.mark.parametrize("which", ["browser", "firefox_browser"], ids=["chromium", "firefox"])
+
+
 @pytest.fixture
-def report(each_browser, runs):
-    return Report(each_browser, runs.small())
+def which():
+    return "browser"
+
+
+@pytest.fixture
+def report(which, request, runs):
+    return Report(request.getfixturevalue(which), runs.small())
 
 
 @pytest.mark.parametrize("reload", ["never", "before saving", "after saving"])
@@ -62,6 +70,7 @@ def test_taking_back_an_imported_verdict_is_saved_and_imported(report, reload):
     assert (report.statuses(), report.browser.find("#progress").text) == ([OPEN] * 4, "")
 
 
+@in_firefox_too
 def test_the_later_save_wins_in_whatever_order_the_files_are_named(report):
     report.click(0, "rejected")
     first = report.save()
@@ -69,6 +78,7 @@ def test_the_later_save_wins_in_whatever_order_the_files_are_named(report):
     assert report.rejected_after_import(report.save(), first) == 0
 
 
+@in_firefox_too
 def test_two_tabs_of_a_report_share_one_draft(report):
     second = report.browser.open_tab(report.page)
     report.click(0, "confirmed")
@@ -115,6 +125,7 @@ def test_a_double_click_leaves_its_verdict(report):
     assert report.statuses()[0] == CONFIRMED
 
 
+@in_firefox_too
 def test_verdicts_are_saved_when_the_browsers_storage_is_full(report):
     report.browser.run(FULL_STORAGE)
     report.browser.press("jar")
@@ -166,8 +177,8 @@ class SurveyPage:
 
 
 @pytest.fixture
-def survey(each_browser, runs):
-    return SurveyPage(each_browser, runs)
+def survey(which, request, runs):
+    return SurveyPage(request.getfixturevalue(which), runs)
 
 
 def test_two_tabs_of_a_survey_share_one_draft(survey):
@@ -183,6 +194,7 @@ def test_two_tabs_of_a_survey_share_one_draft(survey):
     assert survey.batches_by_rater() == {"North": 2}
 
 
+@in_firefox_too
 def test_answers_given_before_the_name_outlast_a_reload_and_join_that_names_draft(survey):
     survey.name("North")
     survey.answer(1)
@@ -259,6 +271,14 @@ def test_a_surveys_draft_of_format_1_is_still_read(survey):
     survey.name("North")
     assert survey.batches_by_rater() == {"North": 1}
     assert tipover.review_agreement(survey.folder)["votes"] == 1
+
+
+def test_nothing_is_saved_without_a_name_or_a_finished_batch(survey):
+    survey.browser.click("button.primary")
+    assert survey.browser.run("return document.activeElement.id") == "rater"
+    survey.name("North")
+    survey.browser.click("button.primary")
+    assert survey.browser.find("#saved").text == "Item 1 still needs an answer."
 
 
 def test_the_address_switches_the_batch_of_an_open_tab(survey):

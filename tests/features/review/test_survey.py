@@ -207,7 +207,7 @@ def test_a_label_studio_task_is_a_whole_batch_in_plain_text(survey):
     assert {tag.tag for tag in config.iter()} == {"View", "Text", "Header", "Choices", "Choice"}
     for task, batch in zip(tasks, batches(survey), strict=True):
         shown = {task[tag.get("value")[1:]] for tag in config.iter("Text")}
-        assert {item["variant"] for item in batch} <= shown
+        assert {item["variant"] for item in batch} <= {re.sub("[⟦⟧]", "", text) for text in shown}
 
 
 @pytest.mark.parametrize("flat", [False, True])
@@ -256,7 +256,7 @@ def test_a_lucky_pass_does_not_save_a_rater_who_fails_most_checks(uneven, tmp_pa
 def test_the_mturk_file_is_inert_ascii_that_fills_its_template(survey):
     hits = table(survey / "mturk.csv")
     assert set(re.findall(r"\$\{(\w+)\}", (survey / "mturk.html").read_text())) == set(hits[0])
-    cells = [cell for hit in hits for cell in hit.values()]
+    cells = [re.sub("</?mark>", "", cell) for hit in hits for cell in hit.values()]
     assert all(cell.isascii() and not re.search(r"""^[=+\-@']|[<>"$\n\t]""", cell) for cell in cells)
     assert {f"{text} fien" for text in AWKWARD} <= set(map(html.unescape, cells))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from tipover.features.review.survey.ballots import Ballot, read_choice
 from tipover.features.review.survey.design import QUESTIONS, Item, Survey
+from tipover.features.review.survey.marking import Parts, mark
 
 #: Every task has the same form, and all of it must be answered.
 _FILLER = Item(id="", label="", original="", variant="This batch has no more items. Give any answers here.")
@@ -20,9 +21,17 @@ def tasks(survey: Survey) -> Iterator[dict[str, Any]]:
         for slot in survey.slots:
             item = batch[slot - 1] if slot <= len(batch) else _FILLER
             fields = {"item": item.id, "label": item.label, "partner": item.partner or ""}
-            fields |= {"original": item.original, "variant": item.variant}
+            texts = mark(item)
+            sides = {"original": texts.original, "variant": texts.variant, "whole": texts.whole}
+            fields |= {name: _plain(parts, texts.direction) for name, parts in sides.items()}
             data |= {f"{name}_{slot}": value for name, value in fields.items()}
         yield {"data": data}
+
+
+def _plain(parts: Parts, direction: str) -> str:
+    """The form shows plain text, so brackets mark the edit, and Unicode's own marks give the direction."""
+    text = "".join(f"⟦{text}⟧" if changed else text for changed, text in parts)
+    return f"\u2067{text}\u2069" if text and direction == "rtl" else text
 
 
 def read_ballots(export: list[Any]) -> list[Ballot]:

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tipover.features.review.survey.ballots import Ballot, read_choice
-from tipover.features.review.survey.design import QUESTIONS, Survey
+from tipover.features.review.survey.design import QUESTIONS, Item, Survey
+from tipover.features.review.survey.marking import Parts, mark
 
-_FIELDS = ("item", "label", "partner", "original", "variant")
+_FIELDS = ("item", "label", "partner", "original", "variant", "dir", "whole")
+#: A HIT may have 65,535 bytes, its layout included.
+_MOST_BYTES = 40_000
 #: Values enter the page as HTML, uploads with emoji are refused, and a spreadsheet runs what starts like a formula.
 _UNSAFE = re.compile(r"""[^ -~]|[&<>"'$]|^[=+\-@ ]""")
 
@@ -17,11 +20,26 @@ def rows(survey: Survey) -> Iterator[list[str]]:
     header = ["task", *(f"{name}_{slot}" for slot in survey.slots for name in _FIELDS)]
     yield header
     for batch in survey.batches:
-        cells = [survey.task]
-        for item in batch:
-            cells += [item.id, item.label, item.partner or "", item.original, item.variant]
-        escaped = [_UNSAFE.sub(lambda match: f"&#{ord(match[0])};", cell) for cell in cells]
-        yield escaped + [""] * (len(header) - len(cells))
+        items = [_cells(item) for item in batch]
+        # Only the longest of the whole texts give way, and those items keep the part around their edit.
+        for longest in sorted(items, key=lambda cells: -len(cells[-1])):
+            if sum(len(cell) for cells in items for cell in cells) > _MOST_BYTES:
+                longest[-1] = ""
+        row = [_escaped(survey.task), *(cell for cells in items for cell in cells)]
+        yield row + [""] * (len(header) - len(row))
+
+
+def _cells(item: Item) -> list[str]:
+    texts, about = mark(item), map(_escaped, (item.id, item.label, item.partner or ""))
+    return [*about, _html(texts.original), _html(texts.variant), texts.direction, _html(texts.whole)]
+
+
+def _html(parts: Parts) -> str:
+    return "".join(f"<mark>{_escaped(text)}</mark>" if changed else _escaped(text) for changed, text in parts)
+
+
+def _escaped(text: str) -> str:
+    return _UNSAFE.sub(lambda match: f"&#{ord(match[0])};", text)
 
 
 def read_ballots(assignments: Iterable[Mapping[str, str]]) -> Iterator[Ballot]:
