@@ -15,10 +15,10 @@ review = typer.Typer(
 
 @review.command("import", cls=Command)
 def import_(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder, or a survey's.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder, a study's, or a survey's.")],
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Saved verdicts, or raters' answers.")],
 ) -> None:
-    """Read verdicts into a run, or raters' answers into a survey."""
+    """Read verdicts into a run or a study, or raters' answers into a survey."""
     from tipover.features.review.review import import_files
     from tipover.features.review.terminal import show_raters
 

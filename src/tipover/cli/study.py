@@ -22,7 +22,9 @@ def study(
 ) -> None:
     """Train and scan a grid of data sets, models, explainers and operators. The same command again resumes."""
     from tipover.features.study.formats import StudyTable, show_table
+    from tipover.features.study.html import winners
     from tipover.features.study.running import study
+    from tipover.report.console import printable
 
     out = out or Path("runs", config.stem)
     summary = study(config, out, **options).summary
@@ -32,7 +34,12 @@ def study(
                 show_table(StudyTable(**table))
         for notice in summary["notices"]:
             log.warning("%s", notice)
-        print(f"{len(summary['cells'])} cells, with their tables and plots, are in {out}")
+        if best := winners(summary["cells"]):
+            names = printable(", tied with ".join(bar.name for bar in best))
+            print(f"Highest success: {names}. On average {best[0].caption} of its variants are verified failures.")
+        else:
+            print("There are too few failures to name a best method. Scan more rows.")
+        print(f"Open {out / 'report.html'}. The tables and plots of all {len(summary['cells'])} cells are beside it.")
     elif not options.get("dry_run"):
         log.warning("No scan was finished in that time. The same command goes on.")
 

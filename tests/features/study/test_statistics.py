@@ -45,6 +45,18 @@ def test_a_case_worked_by_hand():
     assert compared([1, 2, 3, 4, 5], [2, 4, 6, 8, 10]).p == 1
 
 
+@pytest.mark.parametrize(
+    ("column", "lower", "higher"), [("operator", "delete", "prefix"), ("explainer", "attention", "occlusion")]
+)
+def test_two_that_the_paper_does_not_compare_are_tested_both_ways(column, lower, higher):
+    names = {"llm-ablate": lower, "delete": higher}
+    rows = [
+        row | {"operator": "delete", column: names[row["operator"]]} for row in table([1, 2, 3, 4, 5], [2, 4, 6, 8, 10])
+    ]
+    [found] = tipover.stats(rows).comparisons
+    assert (found.method, found.baseline, found.difference, found.p) == (higher, lower, 3, 2 / 32)
+
+
 def test_ties_do_not_make_four_wins_significant():
     assert compared([1] * 4 + [0] * 20, [0] * 24).p == pytest.approx(1 / 16)
 

@@ -16,6 +16,7 @@ from tests.models import tiny
 from tests.servers.fakes import FakeLlm
 from tipover.core.errors import DataError, ModelError, OptionError, RunError
 from tipover.features.study.config import read_jobs
+from tipover.features.study.running import Study
 
 CONFIGS = Path(__file__).parents[3] / "configs"
 ROWS = [
@@ -125,6 +126,7 @@ def test_the_same_command_repeats_no_work(cli, grid):
     assert result.status == 0, result.err
     assert result.out.startswith("Plan: 24 cells")
     assert "Training" not in result.err
+    assert f"Open {study.folder / 'report.html'}." in result.out
     assert (len(llm.chats), (study.folder / "cells.csv").read_bytes()) == (calls, cells)
 
 
@@ -145,6 +147,16 @@ def test_stats_and_calibrate_read_the_folder(cli, grid, tmp_path):
     assert "the default 0.08 is kept" in result.out
     assert (tmp_path / "retained.csv").read_bytes() == (study.folder / "tables/retained.csv").read_bytes()
     assert "holds no run" in cli("calibrate", tmp_path).err
+
+
+@pytest.mark.parametrize(
+    ("rows", "told"), [(6, "Highest success: llm-ablate with occlusion. On average 22.9%"), (2, "too few failures")]
+)
+def test_the_command_names_the_winner_if_there_is_one(cli, runs, monkeypatch, rows, told):
+    folder = runs.study(["one", "two"], rows=rows)
+    finished = Study(folder, json.loads((folder / "study.json").read_text()))
+    monkeypatch.setattr("tipover.features.study.running.study", lambda *given, **options: finished)
+    assert told in cli("study", "study.toml", "--out", folder).out
 
 
 def test_a_study_that_is_cut_short_goes_on_to_known_answers(small, tmp_path):

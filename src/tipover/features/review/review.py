@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -9,8 +10,8 @@ from typing import Any
 
 from tipover.core.errors import DataError, OptionError, RunError
 from tipover.core.events import log
-from tipover.engine.store import FILE_NAME, open_store
-from tipover.engine.verdicts import Verdict, count_verdicts, read_verdicts, record_verdicts
+from tipover.engine.store import FILE_NAME, Reader, open_store
+from tipover.engine.verdicts import Verdict, count_verdicts, read_verdicts, record_verdicts, trial_id
 from tipover.features.review.agreement import measure_agreement
 from tipover.features.review.sampling import Flip, read_flips, stratified_sample
 from tipover.features.review.survey import votes
@@ -70,6 +71,7 @@ def export_review(
 def import_review(folder: Run | Place, *files: Place) -> dict[str, int]:
     """Reads verdicts into a run's folder, or raters' answers into a survey's. Where files differ, the last wins.
 
+    A folder of runs, such as a study's, stands for all of them, and each takes the verdicts on its own failures.
     Returns the folder's totals: failures `confirmed` and `rejected`, or batches `passed`, `failed` and `unchecked`.
     If any file is unfit, nothing is stored.
     """
@@ -82,7 +84,7 @@ def import_files(folder: Run | Place, files: Sequence[Place]) -> Imported:
         raise OptionError("Name at least one file to import.")
     if (path / _KEY).is_file():
         return _import_answers(path, paths)
-    totals = _import_verdicts(load_run(path).folder, paths)
+    totals = _import_verdicts(path, paths)
     if isinstance(folder, Run):
         for cached in ("summary", "failures"):
             vars(folder).pop(cached, None)
@@ -121,16 +123,30 @@ def _flips(folder: Path) -> Iterator[Flip]:
 def _import_verdicts(folder: Path, paths: Sequence[Path]) -> dict[str, int]:
     files = in_saved_order([(path, _read_verdict_file(path)) for path in paths])
     verdicts = {key: verdict for _, file in files for key, verdict in file.verdicts.items()}
-    with locked(folder), open_store(folder) as store:
-        earlier = read_verdicts(store)
-        matched = record_verdicts(store, verdicts)
+    runs = [load_run(run).folder for run in _run_folders(folder)]
+    with ExitStack() as held:
+        # All are held before any is changed, so that a run that is in use leaves the others as they were.
+        for run in runs:
+            held.enter_context(locked(run))
+        stores = {run: held.enter_context(open_store(run)) for run in runs}
+        known = {run: verdicts.keys() & _failure_ids(store) for run, store in stores.items()}
+        matched = len(set().union(*known.values()))
         if verdicts and not matched:
             raise DataError(f"No verdict is about a failure of {folder}. Name the run whose report was reviewed.")
         if matched < len(verdicts):
-            log.warning("Verdicts on no failure of this run, left out: %d.", len(verdicts) - matched)
-        _tell_changed_verdicts(earlier, files)
-        write_outputs(store, folder)
-        return count_verdicts(store)
+            log.warning("Verdicts on no failure of %s, left out: %d.", folder, len(verdicts) - matched)
+        _tell_changed_verdicts({k: v for store in stores.values() for k, v in read_verdicts(store).items()}, files)
+        totals: Counter[str] = Counter()
+        for run, store in stores.items():
+            if known[run]:
+                record_verdicts(store, verdicts)
+                write_outputs(store, run)
+            totals.update(count_verdicts(store))
+        return dict(totals)
+
+
+def _failure_ids(store: Reader) -> set[str]:
+    return {trial_id(case, trial) for case, trial in store.reported()}
 
 
 def _read_verdict_file(path: Path) -> VerdictFile:

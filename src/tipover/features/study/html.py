@@ -15,6 +15,8 @@ Row = dict[str, Any]
 
 #: With fewer, no sign test reaches 0.05, and a bootstrap interval is far too narrow.
 _FEWEST_PAIRS = 5
+_LEVEL = 0.05
+_FEWEST_FAILURES = 10
 
 
 def study_page(summary: dict[str, Any], reports: Mapping[tuple[str, str, str], str]) -> Iterator[str]:
@@ -26,6 +28,7 @@ def study_page(summary: dict[str, Any], reports: Mapping[tuple[str, str, str], s
         "study.html",
         summary=summary,
         ranking=_ranking(summary["cells"]),
+        winners=winners(summary["cells"]),
         comparisons=list(map(_difference, rows["comparisons"])),
         success=_panels(summary["cells"], "asr_post", "operator", "explainer"),
         explainers=_panels(rows["explainers"], "asr_pre", "explainer", "word"),
@@ -34,6 +37,13 @@ def study_page(summary: dict[str, Any], reports: Mapping[tuple[str, str, str], s
         tables={name: (table, *as_cells(table)) for name, table in tables.items() if name != "retained" and table.rows},
         reports=reports,
     )
+
+
+def winners(cells: list[Row]) -> list[Bar]:
+    """The pairings of operator and explainer with the highest mean success. None if there is too little to go by."""
+    ranking = [bar for bar in _ranking(cells) if bar.value and not bar.muted]
+    enough = sum(cell["verified"] for cell in cells) >= _FEWEST_FAILURES
+    return [bar for bar in ranking if enough and bar.value == ranking[0].value]
 
 
 def _grouped(rows: list[Row], *columns: str) -> dict[tuple[str, ...], list[Row]]:
@@ -57,6 +67,8 @@ def _ranking(cells: list[Row]) -> list[Bar]:
 def _difference(row: Row) -> Bar:
     interval = None if row["ci_low"] is None else (row["ci_low"], row["ci_high"])
     clear = interval is not None and row["n"] >= _FEWEST_PAIRS and not interval[0] <= 0 <= interval[1]
+    # Over a handful of pairs the interval is too narrow, so a win needs the test as well.
+    clear = clear and (row["difference"] < 0 or row["p"] < _LEVEL)
     return Bar(row["method"], row["difference"], f"{row['difference']:+.2f}", interval, row["baseline"], not clear)
 
 

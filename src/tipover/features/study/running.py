@@ -90,7 +90,8 @@ class _Runner:
             self._run_job(checked)
         missing = list(self._errors)
         if (wanted := sum(len(checked.left) for checked in jobs)) > len(self._scans):
-            missing.insert(0, f"Only {len(self._scans)} of {wanted} scans are done. The same command goes on.")
+            remedy = "Mend what failed, and run it again." if self._errors else "The same command goes on."
+            missing.insert(0, f"Only {len(self._scans)} of {wanted} scans are done. {remedy}")
         summary = write_study(self._folder, self._scans, self._trainings, missing) if self._scans else {}
         if self._errors:
             raise RunError(f"{self._errors[0]}\n{missing[0]}")

@@ -1,7 +1,8 @@
 """Paired comparisons between the cells of a study. A pair is two cells that differ only in what is compared."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +28,15 @@ class Place(NamedTuple):
 
 
 Rates = Mapping[Place, float]
+#: A method, its baseline, and their rates in each pair of cells.
+_Pairing = tuple[str, str, list[tuple[float, float]]]
 
 
 @dataclass(frozen=True)
 class Contrast:
     """`ci` is a 95% bootstrap interval of `difference`. `p` is Wilcoxon's, for the method being the higher.
 
+    Where neither side was expected to win, the higher one is the method, and `p` is two-sided.
     One pair gives no interval, and differences that are all equal give no `d_z`.
     """
 
@@ -62,8 +66,9 @@ class Ratio:
 
 
 def compare_cells(rates: Rates) -> list[Contrast]:
-    """The paper's five first, then each other explainer and operator against random. Each needs a pair."""
-    return [_compare(method, baseline, pairs) for method, baseline, pairs in _pairings(rates) if pairs]
+    """The paper's five, each other explainer against random, and then the rest among each other. Each needs a pair."""
+    expected = [_compare(*pairing) for pairing in _pairings(rates) if pairing[2]]
+    return expected + [_compare_either_way(*pairing) for pairing in _open_pairings(rates) if pairing[2]]
 
 
 def headline_ratios(rates: Rates) -> list[Ratio]:
@@ -91,20 +96,40 @@ def headline_ratios(rates: Rates) -> list[Ratio]:
     return ratios
 
 
-def _pairings(rates: Rates) -> Iterator[tuple[str, str, list[tuple[float, float]]]]:
-    def paired(places: Sequence[Place], **change: str) -> list[tuple[float, float]]:
-        return [(rates[place], rates[other]) for place in places if (other := place._replace(**change)) in rates]
-
-    places = sorted(rates)
-    # The paper compares operators under these two explainers. A table with neither is taken whole.
-    usual = [place for place in places if place.explainer in (GUIDED, UNGUIDED)] or places
+def _pairings(rates: Rates) -> Iterator[_Pairing]:
     for method, baseline in _OPERATOR_PAIRS:
-        yield method, baseline, paired([place for place in usual if place.operator == method], operator=baseline)
+        yield _operators(rates, method, baseline)
     guided = [(GUIDED, operator) for operator in LLM_OPERATORS]
-    guided += sorted({place[2:] for place in places if place.explainer != UNGUIDED} - set(guided))
+    guided += sorted({place[2:] for place in rates if place.explainer != UNGUIDED} - set(guided))
     for explainer, operator in guided:
-        own = [place for place in places if place[2:] == (explainer, operator)]
-        yield f"{explainer} + {operator}", f"{UNGUIDED} + {operator}", paired(own, explainer=UNGUIDED)
+        own = [place for place in rates if place[2:] == (explainer, operator)]
+        yield f"{explainer} + {operator}", f"{UNGUIDED} + {operator}", _paired(rates, own, explainer=UNGUIDED)
+
+
+def _open_pairings(rates: Rates) -> Iterator[_Pairing]:
+    for pair in combinations(sorted({place.operator for place in rates}), 2):
+        if pair not in _OPERATOR_PAIRS and pair[::-1] not in _OPERATOR_PAIRS:
+            yield _operators(rates, *pair)
+    for one, other in combinations(sorted({place.explainer for place in rates} - {UNGUIDED}), 2):
+        yield one, other, _paired(rates, [place for place in rates if place.explainer == one], explainer=other)
+
+
+def _operators(rates: Rates, method: str, baseline: str) -> _Pairing:
+    # The paper compares operators under these two explainers. A table with neither is taken whole.
+    usual = [place for place in rates if place.explainer in (GUIDED, UNGUIDED)] or list(rates)
+    return method, baseline, _paired(rates, [place for place in usual if place.operator == method], operator=baseline)
+
+
+def _paired(rates: Rates, places: Sequence[Place], **change: str) -> list[tuple[float, float]]:
+    return [(rates[place], rates[other]) for place in sorted(places) if (other := place._replace(**change)) in rates]
+
+
+def _compare_either_way(one: str, other: str, pairs: Sequence[tuple[float, float]]) -> Contrast:
+    if sum(ours - theirs for ours, theirs in pairs) < 0:
+        one, other, pairs = other, one, [(theirs, ours) for ours, theirs in pairs]
+    found = _compare(one, other, pairs)
+    # The data chose the direction, so one side's p would make chance look like a difference twice as often.
+    return replace(found, p=min(1.0, 2 * found.p))
 
 
 def _compare(method: str, baseline: str, pairs: Sequence[tuple[float, float]]) -> Contrast:

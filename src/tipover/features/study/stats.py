@@ -32,8 +32,8 @@ def stats(cells: object, *, column: str = "asr_post") -> Statistics:
     rates = _read_rates(cells, column)
     if not (comparisons := compare_cells(rates)):
         raise DataError(
-            "No two cells can be compared. A pair shares its data set and model, and has llm-ablate and delete, "
-            "llm-inject and a rule's injection, or one operator under the explainer random and another."
+            "No two cells can be compared. A pair shares its data set and model, and differs either in its operator "
+            "or in its explainer."
         )
     return Statistics(comparisons, headline_ratios(rates))
 

@@ -101,8 +101,9 @@ def comparison_table(comparisons: Sequence[Contrast], rate: str = "asr_post") ->
     ]
     columns = ["method", "baseline", "n", "method_mean", "baseline_mean", "difference", "ci_low", "ci_high"]
     note = (
-        f"Of {rate}. The interval is a bootstrap over the n pairs. p is a one-sided Wilcoxon test, not corrected "
-        "for the number of comparisons; under 5 pairs it can't fall below 0.05."
+        f"Of {rate}. The interval is a bootstrap over the n pairs. p is a Wilcoxon test, one-sided for the "
+        "paper's comparisons and those against random, and two-sided for the rest. It is not corrected for the number "
+        "of comparisons; under 5 pairs it can't fall below 0.05."
     )
     return StudyTable("comparisons", "Paired comparisons", note, [*columns, "p", "d_z", "size"], rows)
 
