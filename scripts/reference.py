@@ -18,7 +18,8 @@ PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 OPENING = """\
 # Reference
 
-`scripts/reference.py` writes this page from the code. [Runs](runs.md#exit-status) has the exit statuses.
+This page lists every command, option and function. The [glossary](glossary.md) explains their terms, and the
+[exit statuses](runs.md#exit-status) are the same for all commands. `scripts/reference.py` writes this page.
 
 ## Commands
 """
@@ -27,7 +28,7 @@ API = """\
 
 These names in `tipover` are the public API; its submodules are not. `**options` are the command's flags, with
 underscores: `--max-minutes 5` is `max_minutes=5`, and a repeatable flag takes a list.
-[Python, and your own parts](extending.md) has examples.
+[Use tipover from Python](extending.md) has examples.
 
 | Name | |
 |---|---|"""
