@@ -1,4 +1,4 @@
-"""What a scan finds for its calls when the model gives labels only. Prints the table of docs/cost.md, and plots it.
+"""What a scan of a labels-only model finds for its calls. Prints its table for docs/benchmarks.md, and plots it.
 
     python benchmarks/calls.py DATA WORK
 

@@ -1,4 +1,4 @@
-"""A dry run's queries against those of run.py's default scans. Prints the table of docs/cost.md.
+"""A dry run's queries against those of run.py's default scans. Prints the table of docs/benchmarks.md.
 
 python benchmarks/dry_run.py WORK
 """

@@ -1,4 +1,4 @@
-"""Does a scan find the shortcuts that were planted, and only those? docs/shortcuts.md has the results.
+"""Does a scan find the shortcuts that were planted, and only those? docs/benchmarks.md has the results.
 
     python benchmarks/shortcuts.py DATA [--seed N] [--quick]
 

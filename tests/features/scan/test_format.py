@@ -84,6 +84,6 @@ def test_the_manual_names_every_key_and_column(tmp_path):
     columns = "SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c UNION SELECT key FROM meta"
     with closing(sqlite3.connect(tmp_path / "run.sqlite")) as connection:
         stored = [name for (name,) in connection.execute(columns)]
-    manual = (Path(__file__).parents[3] / "docs/runs.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/files.md").read_text("utf-8")
     names = {*summary, *summary["operators"]["typo"], *summary["shortcuts"], *failure, *stored}
     assert not names - set(re.findall(r"`(\w+)`", manual))

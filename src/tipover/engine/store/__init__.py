@@ -1,4 +1,4 @@
-"""run.sqlite. All SQL is in this package; docs/runs.md describes the format."""
+"""run.sqlite. All SQL is in this package; docs/files.md describes the format."""
 
 from tipover.engine.store.file import FILE_NAME, open_store
 from tipover.engine.store.reader import Reader, Rows, Timing
