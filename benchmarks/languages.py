@@ -1,4 +1,4 @@
-"""Scan two multilingual classifiers, and print the tables of docs/benchmarks.md. It resumes where it stopped.
+"""Scan two multilingual classifiers, and print the tables of docs/languages.md. It resumes where it stopped.
 
 It ends by writing the pairs that nobody has judged yet to WORK/audit/, for blind readers: see audit.py.
 --record adds their answers to languages.csv. They are model-labelled.
