@@ -5,7 +5,9 @@ import runpy
 import shlex
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -94,6 +96,34 @@ def test_the_page_on_data(follow, tickets, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(tickets / "dev.csv", tmp_path)
     follow("data.md")
+
+
+def example(page, holding):
+    [code] = (code for _, code, _ in steps(DOCS / page) if holding in code)
+    return code
+
+
+def test_a_function_and_an_object_are_models(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("dev.csv").write_text("text,label\nThe lamp is good,positive\nThe lamp is broken,negative\n")
+    Path("tipover.toml").write_text(QUICK)
+    Path("model.py").write_text(example("models.md", "# model.py"))
+    assert "1 of 2 seeds break" in cli(*example("models.md", "py:model.py").split()[1:]).out
+    names = {"tipover": SimpleNamespace(scan=partial(tipover.scan, operator="typo", progress=False))}
+    exec(example("models.md", "class Rules"), names)
+    assert names["run"].summary["seeds_failed"] == 1
+
+
+def test_an_operator_that_sees_the_model():
+    exec(example("extending.md", "class Stretch"), names := {"tipover": tipover})
+    seen = []
+
+    def model(texts):
+        seen.extend(texts)
+        return [{"yes": (share := 0.9 if "good" in text else 0.6), "no": 1 - share} for text in texts]
+
+    tipover.scan(model, ["The lamp is good"], operator=names["Stretch"], shortcuts=False, progress=False)
+    assert "The lamp is so good" in seen
 
 
 def test_normalising_closes_some_of_the_holes_that_evasion_finds(follow, tickets, tmp_path, monkeypatch):
