@@ -43,11 +43,19 @@ def too_few_queries(question: Question) -> bool:
     return not question.words or (question.max_queries is not None and question.max_queries < 2)
 
 
-def unavailable(explainer: str, classifier: Classifier, reason: str) -> OptionError:
-    return OptionError(
+class UnfitExplainer(OptionError):
+    """The model lacks what the explainer needs. A study has another remedy for the same `reason`."""
+
+    reason = ""
+
+
+def unavailable(explainer: str, classifier: Classifier, reason: str) -> UnfitExplainer:
+    error = UnfitExplainer(
         f"--explainer {explainer} can't be used with {classifier.name}: {reason}. "
         "Use --explainer occlusion, which works with any model."
     )
+    error.reason = reason
+    return error
 
 
 def try_out(explainer: str, classifier: Classifier, ability: Callable[[Scores], object]) -> None:

@@ -172,12 +172,14 @@ def test_a_study_that_is_cut_short_goes_on_to_known_answers(small, tmp_path):
 
 def test_a_failing_job_leaves_the_others_and_is_told(small, tmp_path):
     small["explainers"] = ["integrated-gradients", "random"]
-    with pytest.raises(RunError, match="keywords on reviews with integrated-gradients failed"):
+    with pytest.raises(RunError, match="keywords on reviews with integrated-gradients failed") as error:
         tipover.study(small, tmp_path, progress=False)
 
     summary = json.loads((tmp_path / "study.json").read_text())
     assert (summary["complete"], len(summary["cells"])) == (False, 1)
     assert "Only 1 of 2 scans" in summary["notices"][0]
+    assert "it gives no gradients. Under [models.keywords] in the config, set `explainers`" in str(error.value)
+    assert not any(advice in str(error.value) for advice in ("same command", "--explainer"))
 
 
 def test_the_default_gate_cannot_be_calibrated(tmp_path):

@@ -13,6 +13,7 @@ from tipover.core.events import log
 from tipover.core.options import build, option_names, refuse_unknown
 from tipover.engine.ray.options import RayOptions
 from tipover.engine.store import FILE_NAME, open_store
+from tipover.explain.tokens import UnfitExplainer
 from tipover.features.scan.run import Run
 from tipover.features.scan.scan import scan
 from tipover.features.study.cells import Measured, measure
@@ -127,6 +128,11 @@ class _Runner:
                     return
                 except WaitingForReplies as waiting:
                     self._awaited |= waiting.files
+                except UnfitExplainer as unfit:
+                    remedy = f"Under [models.{job.model}] in the config, set `explainers` to a list without it."
+                    self._fail(
+                        f"Scanning {title} with {name}", f"The model does not allow it: {unfit.reason}. {remedy}"
+                    )
                 except TipoverError as error:
                     self._fail(f"Scanning {title} with {name}", error)
 
@@ -145,6 +151,6 @@ class _Runner:
         first, self._worked = not self._worked, True
         return first or time.monotonic() < self._deadline
 
-    def _fail(self, doing: str, error: TipoverError) -> None:
+    def _fail(self, doing: str, error: TipoverError | str) -> None:
         self._errors.append(f"{doing} failed. {error}")
         log.warning("%s", self._errors[-1])
