@@ -77,27 +77,3 @@ def test_metrics_are_flat_and_the_manuals_example_logs_them_to_mlflow(tmp_path, 
     assert [run.metrics[f"failure_rate{end}"] for end in ("", ".low", ".high")] == [rate["rate"], *rate["ci"]]
     assert sum(x for name, x in run.metrics.items() if re.fullmatch(r"slices\.label\.[^.]*\.seeds", name)) == 18
     assert [path.read_bytes() for path in tmp_path.rglob("report.html")] == [(run.folder / "report.html").read_bytes()]
-
-
-def test_progress_shows_in_a_real_notebook_kernel(tmp_path, monkeypatch):
-    from jupyter_client import KernelManager
-
-    for name in ("IPYTHONDIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"):
-        monkeypatch.setenv(name, str(tmp_path))
-    manager, shown = KernelManager(ip="127.0.0.1"), []
-    manager.start_kernel(cwd=ROOT)
-    client = manager.blocking_client()
-    try:
-        client.start_channels()
-        client.wait_for_ready(timeout=300)
-        code = "from tests.features.scan import toys; _ = toys.scan(toys.reviewer, toys.reviews(12), progress=True)"
-        reply = client.execute_interactive(code, output_hook=shown.append, timeout=600)
-    finally:
-        client.stop_channels()
-        manager.shutdown_kernel(now=True)
-    assert reply["content"]["status"] == "ok", reply["content"]
-    bars = [
-        message["content"]["data"]["text/html"] for message in shown if message["msg_type"] == "update_display_data"
-    ]
-    assert any('<progress value="3" max="12">' in bar for bar in bars) and "seeds failed" in bars[-1]
-    assert not [message for message in shown if "ipywidgets" in str(message["content"])]

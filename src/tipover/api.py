@@ -9,11 +9,15 @@ import functools
 import inspect
 import textwrap
 import typing
+import warnings
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from os import PathLike
 from types import NoneType, UnionType
 from typing import Any
+
+# In a notebook without ipywidgets, the hub's client warns of that as it is imported. No progress of ours needs them.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 #: Where each function's groups are: one group, or several under their titles.
 _GROUPS = {
