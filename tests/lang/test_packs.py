@@ -72,4 +72,4 @@ def test_japanese_without_its_extra_says_what_to_install(monkeypatch, caplog):
     monkeypatch.setattr(ja, "_reader", ja._reader.__wrapped__)
     monkeypatch.setattr(ja.log, "propagate", True)
     assert language_pack("ja").spellings("全て") == ["すべて"]
-    assert "pip install 'tipover[ja]'" in caplog.text
+    assert "pip install janome" in caplog.text

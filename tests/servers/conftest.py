@@ -51,10 +51,14 @@ def llama_cpp(ollama, tmp_path_factory):
     shown = httpx.post(f"{ollama}/api/show", json={"model": "smol"}, trust_env=False).json()
     [gguf] = re.findall(r"(?m)^FROM (.+)", shown["modelfile"])
     home, port = tmp_path_factory.mktemp("llama.cpp"), free_port()
-    command = ["llama-server", "--model", gguf, "--host", "127.0.0.1", "--port", str(port), "--offline"]
+    # conda-forge's build has no instructions for half precision, and takes seconds a token in it.
+    weights = home / "smol.gguf"
+    subprocess.run(["llama-quantize", gguf, weights, "F32", "1"], check=True, capture_output=True, timeout=600)
+    command = ["llama-server", "--model", weights, "--host", "127.0.0.1", "--port", str(port), "--offline"]
     command += ["--chat-template", "chatml", "--threads", "1", "--parallel", "1", "--ctx-size", "1024"]
     with serving(command, os.environ | {"HOME": str(home)}, f"http://127.0.0.1:{port}/health", home):
         yield f"http://127.0.0.1:{port}"
+    weights.unlink()
 
 
 def free_port():

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Protocol
 
 from tipover.core.errors import ModelError, TipoverError
-from tipover.core.events import Progress, log
+from tipover.core.events import Progress
 from tipover.core.records import Trigger
 from tipover.engine.deadline import Deadline
 from tipover.engine.direction import Direction
@@ -90,11 +90,6 @@ class Priming:
         labels, answered = self._store.get("labels"), [case for case in self._sample() if case.answer]
         mistaken = [c for c in answered if c.seed.label is not None and labels[c.seed.label] != c.prediction.label]
         source = "misclassified" if len(mistaken) >= FEWEST_MISTAKES else "other_classes"
-        if source == "other_classes":
-            log.info(
-                "With %d misclassified rows to learn from, triggers come from the words that carry other classes.",
-                len(mistaken),
-            )
         sources = choose_sources(mistaken, [case for case in answered if case not in mistaken])
         due = [case for case in sources if not case.attribution and case.skipped in _SOUND]
         if due and not self._in_chunks("triggers", due, "explain", primer(len(due))):

@@ -68,6 +68,6 @@ def _reader() -> Any:
         try:
             from janome.tokenizer import Tokenizer
         except ImportError:
-            log.warning("To test Japanese words with kana in place of their kanji, run: pip install 'tipover[ja]'")
+            log.warning("To test Japanese words with kana in place of their kanji, run: pip install janome")
             return None
         return Tokenizer()

@@ -1,6 +1,7 @@
 """Another person or group of the same kind."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import exp
 from typing import Any
 
 from tipover.core.protocols import Operator
@@ -19,9 +20,8 @@ _THIN = 30
 #: In log-odds. It raises a label's odds by about a tenth, which shows only on texts that the model is unsure of.
 _LEANING = 0.1
 _NOTE = (
-    "A shift is against the other groups, put in the same place of the same texts, and its interval "
-    "is corrected for the number of groups and labels. It shows how these words move this model; it does not show how "
-    "the model treats real people, who also write differently."
+    "Each group is compared with others in the same texts, and the intervals allow for their number. That shows how "
+    "these words move the model, not how it treats real people."
 )
 
 
@@ -89,9 +89,12 @@ def _shifts(own: Mapping[str, Any]) -> list[str]:
 
 
 def _finding(name: str, own: Mapping[str, Any]) -> str:
+    """It quotes only a measure whose interval backs it."""
     gets = f"“{own['label']}”" if own["label"] else "another answer than their seed's"
-    scores = "" if own["score_shift"] is None else f", and its probability by {100 * own['score_shift']:+z.0f}"
-    return (
-        f"The group “{name}” moves texts towards {gets}: the share of such answers differs from other groups' by "
-        f"{100 * own['shift']:+z.0f} points{scores}, on {own['seeds']:,} seeds."
-    )
+    if least(own, "ci") > 0:
+        size = f"{100 * own['shift']:.0f} more texts in a hundred get that answer"
+    elif least(own, "score_ci") > 0:
+        size = f"its probability is {100 * own['score_shift']:.0f} points higher"
+    else:
+        size = f"its odds are {exp(own['log_odds_shift']):.0f} times higher"
+    return f"The group “{name}” moves texts towards {gets}: {size} than with other groups, on {own['seeds']:,} seeds."
