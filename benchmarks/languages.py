@@ -27,12 +27,12 @@ from tipover.lang.corpus import Corpus
 
 #: Each scan's task, the places of its texts in the shuffle, and its languages.
 #: Korean has more topics, as a few doubtful ones swayed its first audit.
-#: Chinese has scans of its own, as its slips were chosen on the first 190 intents and 70 topics.
+#: Chinese has scans of its own, as its slips were chosen on the first 290 intents and 70 topics.
 SCANS = {
     "intents": ("intents", slice(60, 110), ("en", "de", "it", "da", "sr")),
-    "intents-zh": ("intents", slice(190, 290), ("zh",)),
+    "intents-zh": ("intents", slice(290, 370), ("zh",)),
     "topics": ("topics", slice(70), ("de", "fr", "es", "ru", "tr", "ar", "hi", "ja", "ko", "th")),
-    "topics-zh": ("topics", slice(70, 220), ("zh",)),
+    "topics-zh": ("topics", slice(70, 283), ("zh",)),
     "topics-ko": ("topics", slice(70, 220), ("ko",)),
     "paraphrase": ("intents", slice(40), ("de", "it", "zh")),
 }

@@ -6,6 +6,7 @@ from importlib import resources
 
 import regex
 
+from tipover.core.edits import Edit
 from tipover.core.language import Language
 from tipover.lang.spelling import frequencies
 from tipover.runtime.clock import loading
@@ -31,14 +32,20 @@ class Chinese(Language):
         return [other for other in offered if other != word and not _FIXED.search(other)][:_MOST_OFFERED]
 
     def slips(self, word: str) -> list[str]:
-        """A character that writers mix up with its own, one entered twice, or a letter of the pinyin left behind."""
+        """A character that writers mix up with its own, or one entered twice; pinyin left over, or not converted."""
         if len(word) < 2 or not _HAN.fullmatch(word):
             return []
         found = []
-        for i, (own, sound) in enumerate(zip(word, _sound(word), strict=False)):
-            mistyped = [] if _FIXED.match(own) else [*_confusables().get(own, ()), own * 2, own + sound[-1]]
+        for i, own in enumerate(word):
+            mistyped = [] if _FIXED.match(own) else [*_confusables().get(own, ()), own * 2]
             found += [word[:i] + other + word[i + 1 :] for other in mistyped]
-        return found
+        pinyin = "".join(_sound(word))
+        return [*found, word + pinyin[-1], *[pinyin] * (len(word) == 2 and not _FIXED.search(word))]
+
+    def respellings(self, text: str) -> list[list[Edit]]:
+        """The space bar enters a character, and leaves a space if it is pressed twice."""
+        words = (word for word in self.words(text) if len(word.text) > 1 and _HAN.fullmatch(word.text))
+        return [[Edit(word.start + 1, word.start + 1, " ") for word in words if not _FIXED.search(word.text)]]
 
     def suits(self, word: str, text: str) -> bool:
         """The lists are in simplified characters, of which a traditional text takes only those that it shares."""
