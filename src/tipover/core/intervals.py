@@ -15,6 +15,11 @@ def share(count: int, total: int) -> dict[str, Any]:
     return _wilson(count / total, total) if total else {"rate": None, "ci": None}
 
 
+def mean_share(shares: Sequence[float]) -> dict[str, Any]:
+    """The mean of each seed's own share. Shares vary no more than hits and misses do, so Wilson's interval holds."""
+    return _wilson(sum(shares) / len(shares), len(shares)) if shares else share(0, 0)
+
+
 def ratio(kinds: Sequence[tuple[int, int, int]]) -> dict[str, Any]:
     """Hits among variants. Each kind of seed is (hits, variants, how many seeds are like that).
 

@@ -124,6 +124,8 @@ class Operator(ABC):
     first_look: int = 8
     #: Whether a move's last edit swaps words for others. A search may then rank moves by those words alone.
     swaps_words: bool = False
+    #: Whether its moves depend on the order of the target's words. For the everyday rate it then proposes once more.
+    guided: bool = True
     #: Whether it goes through all seeds before any other starts, since it finds the most for its cost.
     leads: bool = False
     #: Whether it leaves every word as it is. Its variants alone don't test a seed that the others could not edit.

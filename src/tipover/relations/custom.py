@@ -24,6 +24,7 @@ _NAME = regex.compile(r"\w[\w -]{0,39}")
 class FunctionOperator(RuleOperator):
     # Its variants are in no order of promise, so a few that hold say nothing of the rest.
     first_look = _MOST_VARIANTS
+    guided = False
 
     def __init__(self, function: Variants, relation: Relation) -> None:
         self.__wrapped__, self.relation, self.terms = function, relation.name, relation
