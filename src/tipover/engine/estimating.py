@@ -6,6 +6,7 @@ from math import inf, sqrt
 
 from tipover.core.protocols import Operator, Target
 from tipover.core.records import Seed
+from tipover.engine.everyday import expected_draws
 from tipover.engine.plan import SHARE_FOR_EXPLAINING, Plan
 from tipover.engine.search.glancing import glance_prices
 from tipover.engine.search.guessing import is_worth_asking
@@ -50,7 +51,10 @@ def likely_queries(
                 if operator.measures or budget is None:
                     outside += min(allowance, moves)
                 else:
-                    spent += _asked(operator, moves, allowance, price, guesses=guesses)
+                    spent += (asked := _asked(operator, moves, allowance, price, guesses=guesses))
+                    chance, draws = expected_draws(plan, operator)
+                    # A draw that the search has asked about is not asked again.
+                    outside += chance * min(draws, moves) * max(0, 1 - asked / max(1, moves))
         totals.append(spent + outside)
     return totals
 

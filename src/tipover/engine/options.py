@@ -42,6 +42,12 @@ class SearchOptions:
         metavar="on|off",
         resumable=True,
     )
+    everyday: bool | None = option(
+        None,
+        "Ask a few random edits of each seed, for the everyday rate. Default: on, unless the --preset leaves it out.",
+        metavar="on|off",
+        resumable=True,
+    )
 
     def __post_init__(self) -> None:
         if self.budget is not None and self.budget < SMALLEST_BUDGET:

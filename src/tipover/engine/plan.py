@@ -40,6 +40,8 @@ class Plan:
     budget: int | None
     failures_per_seed: int | None
     run_seed: int
+    #: Whether variants are also drawn at random, for the everyday rate.
+    everyday: bool = False
     take_requests: Callable[[], Mapping[str, object]] = dict
     #: What the user has protected. That is all that is kept from the operators which skip the gate.
     named_spans: Callable[[str], tuple[Span, ...]] = lambda text: ()

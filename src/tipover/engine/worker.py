@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from math import inf
+from typing import Any
 
 from tipover.core.errors import TipoverError, first_line
 from tipover.core.events import log
-from tipover.core.expectations import same
+from tipover.core.expectations import Expectation, same
 from tipover.core.protocols import WAITING, Operator, Proposal, Question, Target
 from tipover.core.records import Attribution, Trigger
 from tipover.engine.direction import Direction
+from tipover.engine.everyday import Draws, draw_moves, key_of
 from tipover.engine.plan import SHARE_FOR_EXPLAINING, Plan
 from tipover.engine.ranking import choose_reported, is_convincing
 from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, Case, Chunk, Primer, Ration, Spent, Tally
@@ -156,7 +158,7 @@ class Worker:
             if pairs:
                 with _timed(chunk, operator.name) as spent:
                     searches = self._run_operator(operator, pairs)
-                    spent.found = any(trial.failed for search in searches for trial in search.flips)
+                    spent.found = any(_has_failed(case, operator) for case, _ in pairs)
                     starved |= {search.target.seed.row for search in searches if search.out_of_queries}
                     chunk.rationed |= bool(starved & held_back)
         for case in chunk.cases:
@@ -216,7 +218,24 @@ class Worker:
             case.samples += search.samples()
             if search.readings:
                 case.readings = case.readings | {operator.name: search.readings}
+        self._draw([case for case, _ in pairs], searches, proposals)
         return searches
+
+    def _draw(self, cases: list[Case], searches: list[Search], proposals: list[Proposal]) -> None:
+        """The everyday variants. One that breaks a seed which the search had left whole is a failure too."""
+        plan, operator = self.plan, searches[0].operator
+        relation, confirm = plan.relations[operator.name], plan.classifier.approximate
+        drawn = []
+        for case, led, moves in zip(cases, searches, draw_moves(plan, searches, proposals, self._ration), strict=True):
+            if moves:
+                terms = partial(Draws, expect=self._expectation(case, operator), confirm=confirm, repeater=led.repeater)
+                drawn.append((case, terms(led.target, case.prediction, operator, relation, moves)))
+        run_in_lockstep((draws.steps() for _, draws in drawn), plan.classifier, plan.gate)
+        for case, draws in drawn:
+            case.readings = case.readings | {key_of(operator.name): draws.outcomes()}
+            if (trial := next((t for t in draws.flips if t.failed), None)) and not _has_failed(case, operator):
+                case.flips.append(trial)
+                case.tallies.append(Tally(operator.name, trial.target, variants=1, flips=1, verified=1))
 
     def _ration_of(self, case: Case, target: Target, operators: list[Operator], turn: int, purse: float) -> float:
         """The part of a seed's ration for one of the `operators` of a pass. Its queries may rise to `purse`.
@@ -238,34 +257,34 @@ class Worker:
             return int(allowance * _SHARE_ONCE_BROKEN)
         return allowance
 
+    def _expectation(self, case: Case, operator: Operator) -> Expectation:
+        classifier = self.plan.classifier
+        listed = classifier.labels if classifier.gives_confidence and not classifier.multi_label else ()
+        return self._direction.narrow(self.plan.relations[operator.name].expect, case.prediction, listed)
+
     def _begin(self, case: Case, target: Target, operator: Operator, proposal: Proposal, price: float | None) -> Search:
-        allowance = inf if operator.measures else target.queries
-        wanted = inf if self.plan.failures_per_seed is None else _FAILURES_PER_OPERATOR
-        confirm = self.plan.classifier.approximate
+        expect, confirm = self._expectation(case, operator), self.plan.classifier.approximate
         # A steady model's exact answer, which comes in another batch, is the repeat.
         repeated = confirm and not (self._noise.drifts or self._noise.noisy)
-        relation, classifier = self.plan.relations[operator.name], self.plan.classifier
-        listed = classifier.gives_confidence and not classifier.multi_label
-        expect = self._direction.narrow(relation.expect, case.prediction, classifier.labels if listed else ())
-        kind: Callable[..., Search] = RewritingSearch if operator.rewrites else Search
-        kind = PanelSearch if operator.measures else kind
+        repeater = None if repeated else Repeater(target, expect, self._noise)
+        wanted = inf if self.plan.failures_per_seed is None else _FAILURES_PER_OPERATOR
+        given = (target, case.prediction, operator, self.plan.relations[operator.name], proposal.moves)
+        terms: dict[str, Any] = {"expect": expect, "wanted": wanted, "confirm": confirm, "repeater": repeater}
+        if operator.measures:
+            return PanelSearch(*given, **terms)
+        terms["allowance"] = target.queries
         # Attributions speak of the seed's own answer, so they can lead only a search that would keep it.
-        if price and case.attribution and expect == same and inf not in (allowance, wanted):
-            kind = partial(GlancingSearch, price=price, attribution=case.attribution)
-        elif self._guesser and kind is Search:
-            kind, wanted = partial(GuessingSearch, guesser=self._guesser, attribution=case.attribution), 1
-        return kind(
-            target,
-            case.prediction,
-            operator,
-            relation,
-            proposal.moves,
-            expect=expect,
-            allowance=allowance,
-            wanted=wanted,
-            confirm=confirm,
-            repeater=None if repeated else Repeater(target, expect, self._noise),
-        )
+        if price and case.attribution and expect == same and inf not in (target.queries, wanted):
+            return GlancingSearch(*given, price=price, attribution=case.attribution, **terms)
+        if operator.rewrites:
+            return RewritingSearch(*given, **terms)
+        if self._guesser:
+            return GuessingSearch(*given, guesser=self._guesser, attribution=case.attribution, **terms | {"wanted": 1})
+        return Search(*given, **terms)
+
+
+def _has_failed(case: Case, operator: Operator) -> bool:
+    return any(trial.failed and trial.operator == operator.name for trial in case.flips)
 
 
 def _working_copy(case: Case) -> Case:

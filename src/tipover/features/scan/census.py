@@ -31,6 +31,8 @@ class RowResult:
     labelled: bool
     expected: str | None
     prediction: str | None
+    confidence: float | None
+    margin: float
     #: Whether every operator has had its turn.
     finished: bool
     #: Whether the model reads less than the whole text.
@@ -123,6 +125,8 @@ def _result(
         labelled=case.seed.label is not None,
         expected=case.expected or labels.get(case.seed.label or ""),
         prediction=case.answer.label if case.answer else None,
+        confidence=case.answer.confidence if case.answer else None,
+        margin=case.answer.margin if case.answer else 0.0,
         finished=finished,
         cut=case.visible < len(case.seed.text.rstrip(" \t\r\n")),
         language=case.language,

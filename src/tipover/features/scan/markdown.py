@@ -6,6 +6,7 @@ from typing import Any
 
 from tipover.core.records import Failure
 from tipover.core.sections import Section
+from tipover.features.scan.everyday import about_certainty
 from tipover.features.scan.notices import caveats
 from tipover.features.scan.sections import sections_of
 from tipover.report.diffs import clipped
@@ -20,22 +21,28 @@ def scan_markdown(summary: dict[str, Any], failures: Sequence[Failure]) -> str:
     rate = with_interval(summary["failure_rate"]) if summary["seeds"] else "nothing was tested"
     skipped = ", ".join(f"{count} {reason.replace('_', ' ')}" for reason, count in summary["skipped"].items())
     rows = [
-        [name, str(found["seeds_failed"]), with_interval(found["failure_rate"])]
+        [name, str(found["seeds_failed"]), with_interval(found["failure_rate"]), _everyday(found["everyday"])]
         for name, found in summary["relations"].items()
+        if found["failure_rate"]["ci"]
     ]
     undecided = verdict and verdict["outcome"] == "none"
     subject = f"{code(summary['models']['classifier']['name'])} on {code(summary['data']['name'])}"
     return document(
         f"## tipover scan: {'no verdict' if undecided else broken_seeds(summary)}",
         f"{subject}: {broken_seeds(summary) + ', ' if undecided and summary['seeds'] else ''}{rate}.",
+        about_certainty(summary),
         verdict and (block(wrap(verdict["statement"], 120)) if "parts" in verdict else verdict["statement"]),
         block([*(verdict["doubts"] if undecided else ()), *beside]),
         skipped and f"Rows not tested: {skipped}.",
         block([notice for notice in summary["notices"] if notice not in beside][:MOST_EXAMPLES]),
-        table(["Relation", "Seeds that break", "Share of seeds"], rows),
+        table(["Relation", "Seeds that break", "Worst case: share of seeds", "Everyday: one random edit"], rows),
         *map(_section, sections_of(summary)[:_MOST_SECTIONS]),
         failure_examples("Failures" if summary["trusted"] else "Machine-verified failures", failures),
     )
+
+
+def _everyday(rate: dict[str, Any]) -> str:
+    return with_interval(rate) if rate["ci"] else "not measured"
 
 
 def _section(section: Section) -> str:

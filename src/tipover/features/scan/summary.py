@@ -10,6 +10,7 @@ from tipover.engine.results import Tally
 from tipover.engine.store import Reader, Timing
 from tipover.engine.verdicts import count_verdicts
 from tipover.features.scan.census import BROKEN, HELD, Census, take_census
+from tipover.features.scan.everyday import certainty, everyday_rate
 from tipover.features.scan.limits import judge_limits
 from tipover.features.scan.notices import notices
 from tipover.features.scan.sections import measure_relations
@@ -24,7 +25,6 @@ def summarise(store: Reader) -> dict[str, Any]:
     rows, probing, limits = census.rows.values(), summarise_probing(store), store.get("limits")
     slices, labels = cut_slices(store, census), store.get("labels", {})
     seeds = [row for row in rows if row.is_seed]
-    by_relation = _broken_by(census, lambda trial: trial.relation)
     summary = {
         "format_version": store.format_version,
         "complete": census.complete,
@@ -38,6 +38,7 @@ def summarise(store: Reader) -> dict[str, Any]:
         "no_answer": _broken_by(census, lambda trial: trial.answer.label).get(NO_ANSWER, _NONE_BROKEN),
         "review": count_verdicts(store),
         "failure_rate": share(census.standings[BROKEN], census.seeds),
+        "certainty": certainty(census),
         "accuracy": share(sum(row.right for row in census.labelled), len(census.labelled)),
         "steadiness": _steadiness(census),
         "variants": sum(tally.variants for row in rows for tally in row.tallies),
@@ -49,10 +50,7 @@ def summarise(store: Reader) -> dict[str, Any]:
         "cut": sum(row.cut for row in seeds),
         "languages": _largest_first(row.language for row in seeds),
         "stops": _largest_first(str(row.stop) for row in seeds),
-        "relations": {
-            name: counts | {"failure_rate": share(counts["seeds_failed"], census.seeds)}
-            for name, counts in sorted(by_relation.items(), key=lambda item: (-item[1]["seeds_failed"], item[0]))
-        },
+        "relations": _relations(store, census, about.get("relation_of", {})),
         "slices": summarise_slices(slices),
         **measure_relations(store, census, about.get("relation_of", {})),
         "operators": {
@@ -79,6 +77,17 @@ def _broken_by(census: Census, group: Callable[[Trial], str]) -> dict[str, dict[
         for trial in row.failures:
             texts[group(trial)].append(row.text_key)
     return {name: {"failures": len(own), "seeds_failed": len(set(own))} for name, own in texts.items()}
+
+
+def _relations(store: Reader, census: Census, relation_of: dict[str, str]) -> dict[str, dict[str, Any]]:
+    """One that made no variant has no rate."""
+    broken, tried, found = _broken_by(census, lambda trial: trial.relation), store.operators_with_variants(), {}
+    for name in {*broken, *relation_of.values()}:
+        operators, counts = [op for op, own in relation_of.items() if own == name], broken.get(name, _NONE_BROKEN)
+        seeds = census.seeds if name in broken or tried.intersection(operators) else 0
+        rates = {"failure_rate": share(counts["seeds_failed"], seeds)}
+        found[name] = counts | rates | {"everyday": everyday_rate(store, census, operators)}
+    return dict(sorted(found.items(), key=lambda item: (-item[1]["seeds_failed"], item[0])))
 
 
 def _steadiness(census: Census) -> dict[str, Any] | None:

@@ -12,6 +12,7 @@ from rich.text import Text
 from tipover.core.records import Failure
 from tipover.core.sections import Section
 from tipover.engine.failures import terms_of
+from tipover.features.scan.everyday import about_certainty, about_everyday
 from tipover.features.scan.findings import Finding
 from tipover.features.scan.notices import caveats
 from tipover.features.scan.sections import sections_of
@@ -44,6 +45,8 @@ def show_summary(summary: dict[str, Any], failures: Iterable[Failure], findings:
         rate = f"{broken_seeds(summary)}: {with_interval(summary['failure_rate'])}."
         verified = summary["failures"] - summary["trusted"]
         out.print(Text(f"{rate} Machine-verified failures: {verified}.", "bold"), soft_wrap=True)
+    for line in filter(None, (about_certainty(summary), about_everyday(summary))):
+        out.print(Text(printable(line)), soft_wrap=True)
     for caveat in beside:
         out.print(Text(printable(caveat), "bold"), soft_wrap=True)
 
