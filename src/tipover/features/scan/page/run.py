@@ -5,6 +5,7 @@ from typing import Any
 
 from tipover.core.hashing import stable_hash
 from tipover.engine.store import Store
+from tipover.features.scan.everyday import about_certainty, about_everyday
 from tipover.features.scan.notices import caveats
 from tipover.features.scan.page.cards import read_listing
 from tipover.features.scan.page.cues import read_cues
@@ -40,6 +41,7 @@ def run_page(store: Store, summary: dict[str, Any], most: int = MOST_FAILURES) -
         summary=summary,
         listing=listing,
         caveats=caveats(summary),
+        headline=[*filter(None, (about_certainty(summary), about_everyday(summary)))],
         unlisted=summary["failures"] + summary["review"]["rejected"] - len(listing.cards),
         untested=[(count, _why_skipped(reason)) for reason, count in summary["skipped"].items()],
         shortcuts=read_cues(store, listing),
