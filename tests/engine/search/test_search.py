@@ -182,5 +182,5 @@ def test_cheap_operators_go_through_all_seeds_before_costly_ones_start():
 
     operators = [Logged("dear", costly=True), Logged("cheap")]
     options = {"operator": operators, "language": "en", "shortcuts": False, "progress": False}
-    tipover.scan(Adder([0], 1), [f"text {number}" for number in range(60)], **options)
+    tipover.scan(Adder([0], 1), [f"text {number}" for number in range(60)], everyday=False, **options)
     assert calls == ["cheap"] * 60 + ["dear"] * 60
