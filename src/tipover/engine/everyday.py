@@ -55,11 +55,12 @@ def expected_draws(plan: Plan, operator: Operator, ration: float = inf) -> tuple
 
     Neither depends on the seed or on how its search has gone, which would tilt the rate.
     """
-    if not plan.everyday or not _is_drawn(operator):
+    rivals = next(group for group in plan.passes if operator in group)
+    # Under a tight cap, the search needs all that there is.
+    if not plan.everyday or not _is_drawn(operator) or ration / len(rivals) * _SHARE < 1:
         return 0, 0
     relation = plan.relations[operator.name].name
     kin = (other for other in plan.operators if plan.relations[other.name].name == relation and _is_drawn(other))
-    rivals = next(group for group in plan.passes if operator in group)
     room = min((plan.budget or inf) / len(plan.operators), ration / len(rivals))
     return _SEEDS_IF_COSTLY if any(other.costly for other in kin) else 1, min(_MOST_DRAWS, room * _SHARE)
 
@@ -98,12 +99,19 @@ def _is_drawn(operator: Operator) -> bool:
 
 def _unguided(operator: Operator, searches: Sequence[Search]) -> list[list[Move]]:
     if operator.measures:
-        flipped = ([search.is_flip((i,)) for i in range(len(search.moves))] for search in searches)
-        return [[s.moves[i] for i in sorted(operator.shortlist(s.moves, next(flipped)))] for s in searches]
+        return list(map(_of_a_panel, searches))
     if not operator.guided or not searches:
         return [search.moves for search in searches]
     targets = [_blind(search.target) for search in searches]
     return [usable_moves(target, own.moves) for target, own in zip(targets, operator.propose(targets), strict=True)]
+
+
+def _of_a_panel(search: Search) -> list[Move]:
+    """Its moves are unguided and answered already, until it turns to what it suspects."""
+    if search.target.suspects:
+        return []
+    flipped = [search.is_flip((i,)) for i in range(len(search.moves))]
+    return [search.moves[i] for i in sorted(search.operator.shortlist(search.moves, flipped))]
 
 
 def _blind(target: Target) -> Target:

@@ -42,7 +42,8 @@ def test_a_text_is_asked_again_only_alone_to_test_steadiness(wrap):
     assert run.summary["queries"] == len(reviewer.asked) and run.summary["shortcuts"]["queries"] > 50
     assert max(Counter(text for batch in batches if len(batch) > 1 for text in batch).values()) == 1
     again = {text for text, count in Counter(reviewer.asked).items() if count > 1}
-    assert again - {failure.variant for failure in run.failures} <= {text for text, _ in ROWS} | flipped(run)
+    drawn = sum(own["everyday"]["changed"] for own in run.summary["relations"].values())
+    assert len(again - {text for text, _ in ROWS} - flipped(run)) <= drawn
 
 
 def flipped(run):

@@ -92,7 +92,7 @@ def test_a_random_edit_that_breaks_what_the_search_missed_is_a_failure():
                 for t in targets
             ]
 
-    rows = [(f"lovely {thing} {n}", "good") for n in range(4) for thing in toys.THINGS]
+    rows = [(f"{word} {thing}", "good") for word in toys.PRAISE for thing in toys.THINGS]
     off, on = (toys.scan(toys.Reviewer(), rows, operator=[Last()], everyday=wanted) for wanted in (False, True))
     assert off.summary["seeds_failed"] == 0 < on.summary["seeds_failed"] == everyday(on, "format")["changed"]
 
