@@ -81,7 +81,8 @@ def _broken_by(census: Census, group: Callable[[Trial], str]) -> dict[str, dict[
 
 def _relations(store: Reader, census: Census, relation_of: dict[str, str]) -> dict[str, dict[str, Any]]:
     """One that made no variant has no rate."""
-    broken, tried, found = _broken_by(census, lambda trial: trial.relation), store.operators_with_variants(), {}
+    broken, tried = _broken_by(census, lambda trial: trial.relation), store.operators_with_variants()
+    found: dict[str, dict[str, Any]] = {}
     for name in {*broken, *relation_of.values()}:
         operators, counts = [op for op, own in relation_of.items() if own == name], broken.get(name, _NONE_BROKEN)
         seeds = census.seeds if name in broken or tried.intersection(operators) else 0
