@@ -61,7 +61,8 @@ def expected_draws(plan: Plan, operator: Operator, ration: float = inf) -> tuple
         return 0, 0
     relation = plan.relations[operator.name].name
     kin = (other for other in plan.operators if plan.relations[other.name].name == relation and _is_drawn(other))
-    room = min((plan.budget or inf) / len(plan.operators), ration / len(rivals))
+    paid_for = max(1, sum(not other.measures for other in plan.operators))
+    room = min((plan.budget or inf) / paid_for, ration / len(rivals))
     return _SEEDS_IF_COSTLY if any(other.costly for other in kin) else 1, min(_MOST_DRAWS, room * _SHARE)
 
 
