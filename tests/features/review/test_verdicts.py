@@ -22,7 +22,7 @@ def test_a_rejected_failure_leaves_the_counts_the_files_and_suites(runs, cli, ve
     summary = json.loads((folder / "summary.json").read_text())
     assert (summary["failures"], summary["seeds_failed"], summary["failure_rate"]["rate"]) == (3, 3, 0.6)
     assert summary["review"] == {"confirmed": 1, "rejected": 1}
-    assert (summary["relations"]["typo"]["failures"], summary["operators"]["typo"]["failures"]) == (0, 0)
+    assert ("typo" in summary["relations"], summary["operators"]["typo"]["failures"]) == (False, 0)
     assert [line["id"] for line in lines(folder / "failures.jsonl")] == [second, *rest]
     assert cli("suite", folder, "--out", tmp_path / "suite.jsonl").status == 0
     assert {line["id"] for line in lines(tmp_path / "suite.jsonl")} == {second, *rest}
