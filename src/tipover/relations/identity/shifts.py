@@ -1,7 +1,7 @@
 """Each group's shift against the other groups of its panels. A seed is one observation."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf, log, sqrt
 from typing import Any
@@ -145,7 +145,7 @@ def _interval(total: float, squares: float, count: int, width: float) -> list[fl
     return [mean - half, mean + half]
 
 
-def least(figures: dict[str, Any], interval: str) -> float:
+def least(figures: Mapping[str, Any], interval: str) -> float:
     return float(figures[interval][0]) if figures[interval] else -inf
 
 
