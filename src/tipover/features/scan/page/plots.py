@@ -18,6 +18,7 @@ _MOST_CLASSES_IN_A_MATRIX = 5
 #: All the classes' names must fit side by side on a phone.
 _MOST_LETTERS_IN_A_MATRIX = 32
 _MOST_BARS = 8
+_KINDS_OF_NAME = {"LOC": "place", "MISC": "other", "ORG": "organisation", "PER": "person"}
 _PARTS_OF_SPEECH = {
     "ADJ": "adjective",
     "ADP": "preposition",
@@ -60,7 +61,7 @@ def run_plots(store: Reader, summary: dict[str, Any]) -> dict[str, Any]:
         "pairs": [count_bar(" → ".join(pair), n, link=links[pair]) for pair, n in pairs.most_common(_MOST_BARS)],
         "profile": profile,
         "parts_of_speech": _word_bars(profile.parts_of_speech, _PARTS_OF_SPEECH),
-        "entity_types": _word_bars(profile.entity_types, {}),
+        "entity_types": _word_bars(profile.entity_types, _KINDS_OF_NAME),
         "formatting": _word_bars(profile.formatting, {}),
         "classes": _word_bars(profile.classes, {}),
     }
