@@ -47,6 +47,8 @@ class Plan:
     named_spans: Callable[[str], tuple[Span, ...]] = lambda text: ()
     #: The sentence encoder for texts of a language, if it can read them and the scan has it anyway.
     encoder_for: Callable[[str], Embed | None] = lambda language: None
+    #: If not, it only matters whether a seed breaks, and one that has is measured but searched no further.
+    thorough: bool = True
 
     @property
     def passes(self) -> list[list[Operator]]:

@@ -194,7 +194,7 @@ class Worker:
         plan, known = self.plan, self._noise.noisy
         if plan.relations[operator.name].skips_gate:
             pairs = [(case, replace(target, protected=plan.named_spans(target.text))) for case, target in pairs]
-        proposals = operator.propose([target for _, target in pairs])
+        proposals = self._propose(operator, pairs)
         seeds = [case.seed for case, _ in pairs]
         prices = glance_prices(plan.classifier, seeds) if operator.swaps_words else [None] * len(seeds)
 
@@ -252,7 +252,17 @@ class Worker:
         step = 1 + self.plan.classifier.approximate
         return step * int(left * operator.share / shares / step + target.random("ration", operator.name).random())
 
+    def _is_settled(self, case: Case, operator: Operator) -> bool:
+        return not (self.plan.thorough or operator.measures) and any(map(is_convincing, case.flips))
+
+    def _propose(self, operator: Operator, pairs: list[tuple[Case, Target]]) -> list[Proposal]:
+        due = [target for case, target in pairs if not (operator.costly and self._is_settled(case, operator))]
+        made = dict(zip((target.seed.row for target in due), operator.propose(due) if due else [], strict=True))
+        return [made.get(case.seed.row, Proposal()) for case, _ in pairs]
+
     def _thrifty(self, case: Case, operator: Operator, allowance: float) -> float:
+        if self._is_settled(case, operator):
+            return 0
         if self._guesser and not operator.measures and any(map(is_convincing, case.flips)):
             return int(allowance * _SHARE_ONCE_BROKEN)
         return allowance

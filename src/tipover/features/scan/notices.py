@@ -10,6 +10,11 @@ from tipover.features.scan.evidence import is_constant
 from tipover.lang.registry import HELPERS_LANGUAGE
 from tipover.relations.presets import stored_preset
 
+NOT_THOROUGH = (
+    "This run is one side of a comparison without --thorough. A seed's search ended when it broke, so each relation "
+    "breaks more seeds than are counted here."
+)
+
 _REASONS_SHOWN = 3
 
 
@@ -54,6 +59,7 @@ def _gaps(summary: dict[str, Any]) -> list[str]:
     gaps = {
         f"Only rows of these labels were searched: {sources}.": sources,
         f"Only flips into these labels count: {targets}.": targets,
+        NOT_THOROUGH: not (summary["settings"] or {}).get("thorough", True),
         _cut_short(summary): not summary["complete"],
         "--max-queries held the search back, so more seeds may break than it found.": summary["cap"]["rationed"],
         f"Rows that were hardly tested, and so are no seeds and not in the rate: {thin}.": thin,

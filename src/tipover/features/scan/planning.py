@@ -96,6 +96,7 @@ def make_plan(model: object, options: Mapping[str, object], toolkit: Toolkit, ru
         failures_per_seed=FAILURES_PER_SEED if preset.searches else None,
         run_seed=run_seed,
         everyday=preset.searches if search.everyday is None else search.everyday,
+        thorough=bool(options.get("thorough", True)) or not preset.searches,
         take_requests=toolkit.take_requests,
         encoder_for=lambda language: toolkit.encoder.embed if has_encoder and language in toolkit.languages else None,
     )

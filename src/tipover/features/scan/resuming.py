@@ -77,7 +77,7 @@ def _settings(plan: Plan, options: Mapping[str, object]) -> dict[str, Any]:
     # What was in force, not what was typed: a later release may have other defaults.
     settings |= {"budget": plan.budget, "operators": [operator.name for operator in plan.operators]}
     settings["trusted"] = [f"{name} ({own.expect})" for name, own in plan.relations.items() if own.skips_gate]
-    return settings
+    return settings | {"thorough": plan.thorough}
 
 
 def _differences(store: Store, identity: dict[str, Any], table: Table, plan: Plan) -> list[str]:
@@ -87,7 +87,7 @@ def _differences(store: Store, identity: dict[str, Any], table: Table, plan: Pla
     if "operator" in changed and _runs_the_same(stored["settings"], now):
         changed.remove("operator")
     # These follow from other settings, and are named only where nothing else shows the change.
-    derived = {"operators": flag("operator"), "trusted": "what skips the gate"}
+    derived = {"operators": flag("operator"), "trusted": "what skips the gate", "thorough": "compare --thorough"}
     changed = [name for name in changed if name not in derived] or changed[:1]
     flags = {name: derived.get(name) or flag(name) for name in changed}
     differences = [f"{flags[n]} was {_shown(stored['settings'][n])} and is {_shown(now[n])}" for n in changed]

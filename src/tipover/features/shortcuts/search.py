@@ -44,11 +44,18 @@ class _Entrant:
 
 
 def find_shortcuts(
-    cases: Sequence[Case], prober: Prober, helpers: Helpers, allowance: int, progress: Progress = no_progress
+    cases: Sequence[Case],
+    prober: Prober,
+    helpers: Helpers,
+    allowance: int,
+    progress: Progress = no_progress,
+    *,
+    thorough: bool = True,
 ) -> list[Shortcut]:
     """`cases` are distinct, answered and shuffled. Half of them choose the cues; the other half alone tests them.
 
     The allowance leaves out the queries that confirm a moved answer at full precision.
+    Cues that are honest evidence are tested only by a `thorough` search.
     """
     proposing, held_out = halves(cases)
     testing = list(map(_row, held_out))
@@ -64,6 +71,9 @@ def find_shortcuts(
                 _MOST_ROWS_A_TEST, pairs // 3, sum(cue.label in prober.labels_in(r.answer.label) for r in holders)
             )
             counts = min(_MOST_ROWS_A_TEST, pairs - removals), removals
+            if not thorough and suspicion.verdict == "evidence":
+                left -= 2 * sum(counts)
+                counts = 0, 0
             tests = prober.measure(cue, testing, counts, tests=2 * len(finalists))
             left -= 2 * sum(test.rows for test in tests)
             if any(test.rows for test in tests):

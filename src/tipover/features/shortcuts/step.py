@@ -83,7 +83,9 @@ def analyse(
     }
     skipped = next((reason for reason, holds in reasons.items() if holds), None)
     try:
-        shortcuts = [] if skipped else find_shortcuts(cases, prober, helpers, allowance, progress)
+        shortcuts = (
+            [] if skipped else find_shortcuts(cases, prober, helpers, allowance, progress, thorough=plan.thorough)
+        )
     except OutOfQueries:
         shortcuts, skipped = [], "too_few_queries"
     store.replace_step(
