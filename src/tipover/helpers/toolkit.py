@@ -13,6 +13,7 @@ from tipover.helpers.llm.options import LlmOptions
 from tipover.helpers.llm.protocol import Llm
 from tipover.helpers.llm.schemas import Json
 from tipover.helpers.options import HelperOptions
+from tipover.helpers.sharing import shared
 from tipover.helpers.witness import Witness
 from tipover.lang.corpus import Corpus
 from tipover.lang.registry import HELPERS_LANGUAGE, language_pack
@@ -93,7 +94,7 @@ class Toolkit:
 
     @cached_property
     def llm(self) -> Llm:
-        return load_llm(self.llm_options, device=self.device, fast=self._fast_llm)
+        return shared(load_llm, self.llm_options, device=self.device, fast=self._fast_llm)
 
     def take_requests(self) -> dict[str, Json]:
         """What the LLM waits for, if it was ever needed."""
@@ -154,7 +155,7 @@ class Toolkit:
         from tipover.runtime.devices import pick_device, set_up_processor
 
         set_up_processor(self.threads)
-        return kind(name, pick_device(self.device), fast=self.fast)
+        return shared(kind, name, pick_device(self.device), fast=self.fast)
 
 
 class MultilingualJudges:
