@@ -50,6 +50,8 @@ def compare(
     out: str | PathLike[str] | None = None,
     *,
     markdown: str | PathLike[str] | None = None,
+    by: Sequence[str] | str = (),
+    thorough: bool = False,
     old_label_map: dict[str, str] | str | None = None,
     new_label_map: dict[str, str] | str | None = None,
     old_template: str | PathLike[str] | None = None,
@@ -121,7 +123,8 @@ def compare(
 ) -> Comparison:
     """Scans both models with the same `options`, which are those of `scan`, and pairs the results row by row.
 
-    `out` gets both runs, as old/ and new/, and comparison.json. Calling it again with the same `out` resumes.
+    A seed's search ends when it breaks, unless it is to be `thorough`. `by` names columns to give figures by.
+    `out` gets report.html, comparison.json and both runs, as old/ and new/. Calling it again with that `out` resumes.
     Where there can be no verdict it raises TooLittleEvidence, whose `result` is the comparison.
     """
 

@@ -21,9 +21,15 @@ def compare(
     new: Annotated[str, typer.Argument(metavar="NEW", help="The model that may replace it.")],
     data: Annotated[str, typer.Argument(metavar="DATA", help="Rows that neither was trained on.")],
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep both runs and comparison.json here, and resume from it.")
+        Path | None, typer.Option(metavar="DIR", help="Keep report.html, comparison.json and both runs here. Resumes.")
     ] = None,
     markdown: MarkdownFile = None,
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Give both figures by this column too. Repeatable.")
+    ] = None,
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="Go on with seeds that have broken, so that both runs are whole scans.")
+    ] = False,
     old_label_map: Annotated[str | None, _for_one("old", "--label-map", "DATA=MODEL,…")] = None,
     new_label_map: Annotated[str | None, _for_one("new", "--label-map", "DATA=MODEL,…")] = None,
     old_template: Annotated[str | None, _for_one("old", "--template", "TEXT")] = None,
@@ -40,10 +46,10 @@ def compare(
     maps |= {"old_template": old_template, "new_template": new_template}
     maps |= {"old_model_url": old_model_url, "new_model_url": new_model_url}
     try:
-        comparison = compare(old, new, data, out, markdown=markdown, **maps, **options)
+        comparison = compare(old, new, data, out, markdown=markdown, by=by or (), thorough=thorough, **maps, **options)
     except TooLittleEvidence as shortage:
-        show_comparison(shortage.result)
+        show_comparison(shortage.result, out)
         raise
-    show_comparison(comparison)
+    show_comparison(comparison, out)
     if comparison.verdict == "worse":
         raise typer.Exit(1)
