@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 
-def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder, or a study's.")]) -> None:
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Of a run, a comparison or a study.")]) -> None:
     """Write report.html again, and print where it is. It needs no model."""
     from tipover.features.report import write_report
 

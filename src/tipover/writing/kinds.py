@@ -135,6 +135,7 @@ SUMMARY = Kind("a run's summary", _json("format_version", "seeds", "seeds_failed
 FAILURES = Kind("a run's failures", _is_failures)
 SHORTCUTS = Kind("a run's shortcuts", _json_list("cue", "label", "effect", "control", "confirmed"))
 STUDY_PAGE = Kind("a study's report", _page("Study of [^<]* · tipover"))
+COMPARISON_PAGE = Kind("a comparison's report", _page("Comparison of [^<]* · tipover"))
 RUN_PAGE = Kind("a run's report", _page("[^<]* on [^<]* · tipover"))
 VERIFIED = Kind("the gate's judgements", _json_lines("original", "variant", "passed", "scores", "reason"))
 REQUESTS = Kind("requests to an LLM", _json_lines("custom_id", "method", "url", "body"))
