@@ -1,6 +1,6 @@
 """Everything that a search needs, put together and checked before the first query."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 
@@ -49,6 +49,8 @@ class Plan:
     encoder_for: Callable[[str], Embed | None] = lambda language: None
     #: If not, it only matters whether a seed breaks, and one that has is measured but searched no further.
     thorough: bool = True
+    #: Rows not to search, as a comparison's other model gets them wrong.
+    unpaired: Container[int] = ()
 
     @property
     def passes(self) -> list[list[Operator]]:

@@ -13,7 +13,7 @@ from tipover.core.records import Trigger
 from tipover.engine.deadline import Deadline
 from tipover.engine.direction import Direction
 from tipover.engine.executor import Executor, Step
-from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, Case, Primer
+from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, UNPAIRED, Case, Primer
 from tipover.engine.steadiness import Steadiness
 from tipover.engine.store import Reader, Rows, Store
 from tipover.engine.triggers import FEWEST_MISTAKES, choose_sources, mine_triggers
@@ -28,7 +28,7 @@ _ROWS_A_LABEL = 6
 _CLEAR_AGREEMENT = 0.6
 _EXAMPLE_CHARACTERS = 1000
 _CHUNK_ROWS = 96
-_SOUND = (None, MISCLASSIFIED, OTHER_LABEL)
+_SOUND = (None, MISCLASSIFIED, OTHER_LABEL, UNPAIRED)
 
 
 class LabelMatcher(Protocol):

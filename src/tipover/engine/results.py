@@ -18,6 +18,8 @@ Stop = Literal["found", "budget", "exhausted", "error"]
 DID_NOT_REPEAT, UNDECIDED = "did_not_repeat", "undecided"
 #: Why a row that the model has answered is not searched: the answer is wrong, or the row lies outside the Direction.
 MISCLASSIFIED, OTHER_LABEL = "misclassified", "other_label"
+#: Or the other model of a comparison gets it wrong.
+UNPAIRED = "unpaired"
 
 
 @dataclass(frozen=True, slots=True)

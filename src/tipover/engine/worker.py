@@ -18,7 +18,7 @@ from tipover.engine.direction import Direction
 from tipover.engine.everyday import Draws, draw_moves, key_of
 from tipover.engine.plan import SHARE_FOR_EXPLAINING, Plan
 from tipover.engine.ranking import choose_reported, is_convincing
-from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, Case, Chunk, Primer, Ration, Spent, Tally
+from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, UNPAIRED, Case, Chunk, Primer, Ration, Spent, Tally
 from tipover.engine.search.glancing import GlancingSearch, glance_prices
 from tipover.engine.search.guessing import Guesser, GuessingSearch
 from tipover.engine.search.lockstep import run_in_lockstep
@@ -62,6 +62,8 @@ class Worker:
                 case.skipped = MISCLASSIFIED if case.expected != case.answer.label else None
                 if not primer.direction.starts_at(case.expected):
                     case.skipped = OTHER_LABEL
+                elif not (case.skipped or case.passes) and case.seed.row in self.plan.unpaired:
+                    case.skipped = UNPAIRED
         searched = self._apart_on_error(
             lambda part: self._search(part, primer), [c for c in answered if not c.skipped], "search_error"
         )
@@ -253,10 +255,13 @@ class Worker:
         return step * int(left * operator.share / shares / step + target.random("ration", operator.name).random())
 
     def _is_settled(self, case: Case, operator: Operator) -> bool:
-        return not (self.plan.thorough or operator.measures) and any(map(is_convincing, case.flips))
+        """The user's own rules are always tried."""
+        goes_on = self.plan.thorough or operator.measures or self.plan.relations[operator.name].skips_gate
+        return not goes_on and any(map(is_convincing, case.flips))
 
     def _propose(self, operator: Operator, pairs: list[tuple[Case, Target]]) -> list[Proposal]:
-        due = [target for case, target in pairs if not (operator.costly and self._is_settled(case, operator))]
+        """The everyday variants of an operator that is not guided are drawn from these proposals."""
+        due = [target for case, target in pairs if not (operator.guided and self._is_settled(case, operator))]
         made = dict(zip((target.seed.row for target in due), operator.propose(due) if due else [], strict=True))
         return [made.get(case.seed.row, Proposal()) for case, _ in pairs]
 

@@ -12,7 +12,7 @@ from tipover.engine.results import Case
 from tipover.engine.store.schema import read_case, read_tally, read_trial
 
 _ERRED = "(skipped IN ('model_error', 'search_error') OR stop IS 'error')"
-_SET_ASIDE = "skipped IN ('misclassified', 'other_label')"
+_SET_ASIDE = "skipped IN ('misclassified', 'other_label', 'unpaired')"
 _PASSES = "(SELECT json_extract(value, '$.passes') FROM meta WHERE key = 'about')"
 
 
@@ -29,6 +29,7 @@ class Rows(Enum):
     ERRED = _ERRED
     #: Those that have a pass ahead.
     WAITING = f"skipped IS NULL AND stop IS NOT 'error' AND passes < {_PASSES}"
+    UNPAIRED = "skipped = 'unpaired'"
     FLIPPED = "row IN (SELECT row FROM flips)"
     #: Those with a reported flip, even if a person has rejected it.
     BROKEN = "row IN (SELECT row FROM flips WHERE reported)"

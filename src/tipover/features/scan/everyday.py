@@ -18,7 +18,14 @@ _LEAST_ODDS, _MOST_ODDS = 1.5, 9.0
 
 
 def everyday_rate(store: Reader, census: Census, operators: Iterable[str]) -> dict[str, Any]:
-    """Each seed weighs the same, and within it each operator that can edit it. A refused flip speaks for nothing."""
+    """Each seed weighs the same."""
+    shares, totals = everyday_shares(store, census, operators)
+    figures = {"seeds": len(shares), "variants": totals[CHANGED] + totals[HELD]}
+    return mean_share(list(shares.values())) | figures | {k: totals[k] for k in (CHANGED, REFUSED)}
+
+
+def everyday_shares(store: Reader, census: Census, operators: Iterable[str]) -> tuple[dict[int, float], Counter[str]]:
+    """By row, where each operator weighs the same; and all outcomes. A refused flip speaks for nothing."""
     rejected = {(CHANGED, key) for key, verdict in read_verdicts(store).items() if verdict == "rejected"}
     by_seed, totals = defaultdict(list), Counter[str]()
     for operator in operators:
@@ -28,8 +35,7 @@ def everyday_rate(store: Reader, census: Census, operators: Iterable[str]) -> di
                 totals += counts
                 if counted := counts[CHANGED] + counts[HELD]:
                     by_seed[row].append(counts[CHANGED] / counted)
-    figures = {"seeds": len(by_seed), "variants": totals[CHANGED] + totals[HELD]}
-    return mean_share(list(map(fmean, by_seed.values()))) | figures | {k: totals[k] for k in (CHANGED, REFUSED)}
+    return {row: fmean(own) for row, own in by_seed.items()}, totals
 
 
 def certainty(census: Census) -> dict[str, Any] | None:

@@ -97,6 +97,7 @@ def make_plan(model: object, options: Mapping[str, object], toolkit: Toolkit, ru
         run_seed=run_seed,
         everyday=preset.searches if search.everyday is None else search.everyday,
         thorough=bool(options.get("thorough", True)) or not preset.searches,
+        unpaired=rows if isinstance(rows := options.get("unpaired"), set) else (),
         take_requests=toolkit.take_requests,
         encoder_for=lambda language: toolkit.encoder.embed if has_encoder and language in toolkit.languages else None,
     )

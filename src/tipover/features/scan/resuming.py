@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
@@ -16,7 +17,7 @@ from tipover.data.table import Table
 from tipover.engine.options import DEFAULT_BUDGET
 from tipover.engine.plan import Plan
 from tipover.engine.recheck import changed_answers, shows_its_weights
-from tipover.engine.results import Case
+from tipover.engine.results import Case, Chunk
 from tipover.engine.store import FORMAT_VERSION, Rows, Store
 from tipover.features.scan.options import SCAN_OPTIONS
 from tipover.features.scan.planning import preset_of
@@ -54,6 +55,9 @@ def begin_or_resume(store: Store, table: Table, plan: Plan, options: Mapping[str
         if store.format_version < FORMAT_VERSION:
             store.migrate(len(plan.passes), search_again=not shows_its_weights(classifier))
         store.put(about=store.get("about") | {"relation_of": _relation_of(plan)})
+        # The other model of a comparison may have been replaced.
+        paired = (case for case in store.cases(Rows.UNPAIRED) if case.seed.row not in plan.unpaired)
+        store.save(Chunk([replace(case, skipped=None) for case in paired]))
         log.info("Resuming: %d seeds were searched before.", store.count(Rows.SEARCHED))
 
 

@@ -19,6 +19,7 @@ MOST_FAILURES = 10_000
 _WHY_SKIPPED = {
     "misclassified": "the model gets wrong unedited",
     "other_label": "left out by --from-label or --to-label",
+    "unpaired": "the other model of the comparison gets wrong",
     "not_reached": "the scan did not reach",
     "empty": "with no text",
     "no_words": "with no words",
