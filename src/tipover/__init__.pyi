@@ -123,7 +123,7 @@ def compare(
 ) -> Comparison:
     """Scans both models with the same `options`, which are those of `scan`, and pairs the results row by row.
 
-    A seed's search ends when it breaks, unless it is to be `thorough`. `by` names columns to give figures by.
+    Only what the verdict needs is searched, unless it is to be `thorough`. `by` names columns to give figures by.
     `out` gets report.html, comparison.json and both runs, as old/ and new/. Calling it again with that `out` resumes.
     Where there can be no verdict it raises TooLittleEvidence, whose `result` is the comparison.
     """

@@ -1,12 +1,13 @@
 """Both models get the same test, and what a comparison leaves out changes no verdict."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
 
 import tipover
-from tests.features.scan.judging.toys import KEYWORDS, QUICK, TICKETS, Router, needs_its_stop, scan
+from tests.features.scan.judging.toys import KEYWORDS, QUICK, TICKETS, Router, lean, needs_its_stop, scan
 from tipover.core.edits import Edit
 from tipover.features.scan.notices import NOT_THOROUGH
 from tipover.features.scan.planning import make_toolkit
@@ -57,6 +58,10 @@ def test_swapping_the_models_mirrors_the_result(models, forwards):
     backwards = tipover.compare(*reversed(models), TICKETS, **QUICK)
     assert (forwards.lost, forwards.gained) == ([*map(swapped, backwards.gained)], [*map(swapped, backwards.lost)])
     assert (forwards.fixed, forwards.introduced) == (backwards.introduced, backwards.fixed)
+    assert (
+        forwards.everyday["typo"]["old"] == backwards.everyday["typo"]["new"]
+        and forwards.everyday["typo"]["old"]["rate"]
+    )
     for one, other in ((forwards.accuracy, backwards.accuracy), (forwards.failure_rate, backwards.failure_rate)):
         assert (one["old"], one["new"], one["p"]) == (other["new"], other["old"], other["p"])
 
@@ -109,9 +114,29 @@ def test_a_search_that_ends_when_its_seed_breaks_breaks_the_seeds_that_a_scan_do
     assert thorough.failures == whole.failures and NOT_THOROUGH not in thorough.summary["notices"]
     assert {f.row for f in brief.failures} == {f.row for f in whole.failures}
     assert brief.summary["queries"] < whole.summary["queries"] and NOT_THOROUGH in brief.summary["notices"]
+    everyday = [{name: own["everyday"] for name, own in run.summary["relations"].items()} for run in (brief, whole)]
+    assert everyday[0] == everyday[1] and everyday[0]["format"]["changed"]
     # Its rate of one relation is too low, so no scan may take it over and hold it to a limit.
     with pytest.raises(tipover.TipoverError, match="holds another run: compare --thorough was False"):
         scan(model, out=brief.folder, max_failure_rate="format=0.9")
+
+
+def test_a_row_that_one_model_gets_wrong_is_searched_for_neither_until_that_model_is_replaced(tmp_path):
+    old, mistakes = Router(["refund"]), rows_with("Nobody")[:3]
+    tipover.compare(old, Router(fault=wrong_about("Nobody")), TICKETS, tmp_path, **QUICK)
+    assert {text for text in old.asked if "told" in text and lean(text) > 0} == {TICKETS[n][0] for n in mistakes}
+    assert tipover.load_run(tmp_path / "old").summary["skipped"] == {"unpaired": 3}
+    shutil.rmtree(tmp_path / "new")
+    comparison = tipover.compare(old, Router(), TICKETS, tmp_path, **QUICK)
+    assert (comparison.failure_rate["rows"], numbers(comparison.gained)) == (30, rows_with("refund"))
+
+
+def test_a_worse_everyday_rate_is_told(tmp_path):
+    comparison = tipover.compare(Router(), Router(fault=needs_its_stop), TICKETS, tmp_path, **QUICK)
+    rates = comparison.everyday["format"]
+    assert rates["new"]["rate"] == tipover.load_run(tmp_path / "new").summary["relations"]["format"]["everyday"]["rate"]
+    assert rates["old"]["rate"] == 0 and list(comparison.worse_everyday) == ["format"]
+    assert f"now changes {rates['new']['rate']:.0%} of answers" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_whole_scan_in_the_folder_is_kept_and_the_other_model_gets_the_same(tmp_path):

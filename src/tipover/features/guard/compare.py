@@ -16,11 +16,13 @@ from tipover.engine.store import FILE_NAME, open_store
 from tipover.features.guard.comparison import Comparison
 from tipover.features.guard.comparison_text import comparison_markdown
 from tipover.features.guard.crossing import retry_failures, shortcut_changes
+from tipover.features.guard.mistakes import mistaken_rows
 from tipover.features.guard.page.comparison import PAGE_FILE, aborted_page, write_comparison_page
 from tipover.features.guard.pairing import pair_runs
 from tipover.features.guard.sides import Side, read_side
 from tipover.features.guard.stored import COMPARISON_FILE, write_comparison
 from tipover.features.scan.options import INNER_SCAN_OPTIONS
+from tipover.features.scan.planning import preset_of
 from tipover.features.scan.scan import search_rows
 from tipover.helpers.sharing import sharing_helpers
 from tipover.models.load import load_classifier
@@ -51,7 +53,7 @@ def compare(
 ) -> Comparison:
     """Scans both models with the same `options`, which are those of `scan`, and pairs the results row by row.
 
-    A seed's search ends when it breaks, unless it is to be `thorough`. `by` names columns to give figures by.
+    Only what the verdict needs is searched, unless it is to be `thorough`. `by` names columns to give figures by.
     `out` gets report.html, comparison.json and both runs, as old/ and new/. Calling it again with that `out` resumes.
     Where there can be no verdict it raises TooLittleEvidence, whose `result` is the comparison.
     """
@@ -76,10 +78,15 @@ def compare(
         # Both at once, so that a wrong name for the second is not told after a scan of the first.
         named = {"old": old, "new": new}
         classifiers = {side: load_classifier(named[side], build(ModelOptions, own)) for side, own in settings.items()}
-        manner = {"by": by, "thorough": thorough or _was_thorough(folder)}
-        before, after = _scan_both(
-            classifiers, table, folder, {s: own | manner for s, own in settings.items()}, progress
-        )
+        thorough = thorough or _was_thorough(folder) or not preset_of(options).searches
+        for side, other in (("old", "new"), ("new", "old")):
+            settings[side] |= {"by": by, "thorough": thorough}
+            # Asking about every row at once is outside any cap, and would not be spread over a cluster.
+            if not thorough and all(options.get(name) is None for name in ("max_queries", "max_minutes", "ray")):
+                settings[side]["unpaired"] = mistaken_rows(
+                    classifiers[other], table, build(DataOptions, settings[other])
+                )
+        before, after = _scan_both(classifiers, table, folder, settings, progress)
         retries = {
             "old": retry_failures(before, after, classifiers["new"]),
             "new": retry_failures(after, before, classifiers["old"]),

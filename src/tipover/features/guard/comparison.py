@@ -58,6 +58,7 @@ class Comparison:
 
     `lost` and `gained` are the rows behind those two, and so behind the verdict. `slices` has both figures for the
     rows of each label, language and value of a `by` column.
+    `everyday` has for each relation how often one random edit changes either model's answer.
     `fixed` are the old model's failures that the new one passes; `introduced` are the new one's that the old passes.
     `disagreement` counts the `rows` with no label, and those on which the models' answers `differ`: the `disputed`.
     """
@@ -73,6 +74,7 @@ class Comparison:
     fixed: list[Failure]
     introduced: list[Failure]
     failures: dict[str, int]
+    everyday: dict[str, dict[str, Any]]
     slices: dict[str, dict[str, dict[str, Any]]]
     shortcuts: list[ShortcutChange]
     shortcuts_sought: bool
@@ -105,6 +107,10 @@ class Comparison:
         columns = [(c, parts) for c, parts in self.slices.items() if len(parts) > 1 and self.verdict != "none"]
         found = {c: [name for name, own in parts.items() if min(gains(**own).values()) < 0] for c, parts in columns}
         return {column: names for column, names in found.items() if names}
+
+    @property
+    def worse_everyday(self) -> dict[str, dict[str, Any]]:
+        return {name: own for name, own in self.everyday.items() if change(own) > 0 and self.verdict != "none"}
 
     def as_json(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, "verdict": self.verdict, **asdict(self)}

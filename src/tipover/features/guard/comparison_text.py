@@ -13,6 +13,7 @@ from tipover.features.guard.comparison import ChangedRow, Comparison
 from tipover.report import markdown
 from tipover.report.console import out, printable
 from tipover.report.diffs import diff
+from tipover.report.figures import percent
 from tipover.writing.whole import PathName
 
 ROW_TITLES = {
@@ -134,10 +135,20 @@ def _findings(comparison: Comparison) -> list[str]:
         f"By {column}, these are worse by more than chance: {listing(names, 5)}."
         for column, names in comparison.worse_slices.items()
     ]
+    everyday = [
+        f"{name} {percent(own['old']['rate'])} → {percent(own['new']['rate'])}"
+        + " (worse)" * (name in comparison.worse_everyday)
+        for name, own in comparison.everyday.items()
+        if own["old"]["rate"] or own["new"]["rate"]
+    ]
     shortcuts = [
         f"{'Shortcut' if s.suspect else 'Cue'} {CUE_CHANGES[s.change]}: “{s.cue}” for “{s.label}” "
         f"moved {s.old_effect:.0%} of answers and moves {s.new_effect:.0%}."
         for s in comparison.shortcuts
         if s.suspect or s.change != "kept"
     ]
-    return [*slices, *shortcuts[:_LINES_SHOWN]]
+    return [
+        *[f"Answers that one random edit changes: {', '.join(everyday)}."] * bool(everyday),
+        *slices,
+        *shortcuts[:_LINES_SHOWN],
+    ]

@@ -48,7 +48,7 @@ def retry_failures(owner: Side, other: Side, classifier: Classifier) -> list[Ret
 
     # A flip that would break a seed must repeat, as one of the search does.
     decisive = [case_of(f).inputs[1] for f in due if not rows[f.row].failures and retry(f, first).fails]
-    settled = settle(classifier, first, decisive)
+    settled = first if other.census.steadiness.steady and not decisive else settle(classifier, first, decisive)
     return [retry(failure, settled) for failure in due]
 
 

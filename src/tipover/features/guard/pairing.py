@@ -7,7 +7,7 @@ from tipover.core.records import NO_ANSWER, Answer, Failure
 from tipover.engine.store import Reader, open_store
 from tipover.features.guard.comparison import ChangedRow, Comparison, ShortcutChange, describe_gains, gains
 from tipover.features.guard.crossing import Retry
-from tipover.features.guard.paired import ALPHA, paired_shares
+from tipover.features.guard.paired import allow_for_many, paired_means, paired_shares
 from tipover.features.guard.sides import Side, common_rows, disputed_rows
 from tipover.features.scan.census import BROKEN, RowResult
 from tipover.features.scan.evidence import judge_comparison
@@ -50,6 +50,7 @@ def pair_runs(
         fixed=[retry.failure for retry in retries["old"] if retry.passes],
         introduced=[retry.failure for retry in retries["new"] if retry.passes],
         failures={name: len(side.run.failures) for name, side in sides.items()},
+        everyday=_everyday(old, new, broken),
         slices=_slices(old, right, broken),
         shortcuts=shortcuts,
         shortcuts_sought=not any(side.run.summary["shortcuts"]["skipped"] for side in sides.values()),
@@ -112,8 +113,18 @@ class _Changes:
         return ChangedRow(row, seed.text, seed.partner, seed.label, old, new, sure[0], sure[1], failure)
 
 
+def _everyday(old: Side, new: Side, seeds: Pairs) -> dict[str, dict[str, Any]]:
+    figures = {}
+    for name in old.everyday.keys() & new.everyday.keys():
+        before, after = old.everyday[name], new.everyday[name]
+        if pairs := [(before[row], after[row]) for row in seeds if row in before and row in after]:
+            figures[name] = paired_means(pairs)
+    allow_for_many(figures.values())
+    return dict(sorted(figures.items(), key=lambda item: (-item[1]["old"]["rate"] - item[1]["new"]["rate"], item[0])))
+
+
 def _slices(old: Side, right: Pairs, broken: Pairs) -> dict[str, dict[str, dict[str, Any]]]:
-    """`significant` allows for how many slices there are. Those that are come first, and then those that lost most."""
+    """Those that changed by more than chance come first, and then those that lost most."""
     columns = {}
     for column, parts in old.slices.items():
         figures = {
@@ -123,9 +134,7 @@ def _slices(old: Side, right: Pairs, broken: Pairs) -> dict[str, dict[str, dict[
             }
             for name, rows in parts.items()
         }
-        tests = [paired for own in figures.values() for paired in own.values() if paired["rows"]]
-        for paired in tests:
-            paired["significant"] = paired["p"] < ALPHA / len(tests)
+        allow_for_many(paired for own in figures.values() for paired in own.values())
         columns[column] = dict(sorted(figures.items(), key=lambda item: (_order(**item[1]), item[0])))
     return columns
 

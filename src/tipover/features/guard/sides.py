@@ -11,18 +11,23 @@ from tipover.data.cells import label_key
 from tipover.engine.store import open_store
 from tipover.engine.verdicts import read_verdicts
 from tipover.features.scan.census import Census, RowResult, take_census
+from tipover.features.scan.everyday import everyday_shares
 from tipover.features.scan.run import Run
 from tipover.features.scan.slices import Slices, cut_slices
 
 
 @dataclass(frozen=True)
 class Side:
-    """`rejected` has the ids of the failures that a person has rejected in this run."""
+    """`everyday` has each seed's share of random edits that change its answer, by relation and row.
+
+    `rejected` has the ids of the failures that a person has rejected in this run.
+    """
 
     run: Run
     labels: tuple[str, ...]
     census: Census
     slices: Slices
+    everyday: dict[str, dict[int, float]]
     rejected: frozenset[str]
 
     @property
@@ -48,7 +53,13 @@ def read_side(folder: Path, labels: Sequence[str] = ()) -> Side:
         stored = store.get("about")["models"]["classifier"]["labels"]
         given = sorted({row.prediction for row in census.rows.values() if row.prediction is not None})
         rejected = frozenset(key for key, verdict in read_verdicts(store).items() if verdict == "rejected")
-        return Side(Run(folder), tuple(labels or stored or given), census, cut_slices(store, census), rejected)
+        relations = store.get("about").get("relation_of", {})
+        everyday = {
+            name: everyday_shares(store, census, [operator for operator, own in relations.items() if own == name])[0]
+            for name in relations.values()
+        }
+        slices = cut_slices(store, census)
+        return Side(Run(folder), tuple(labels or stored or given), census, slices, everyday, rejected)
 
 
 def label_names(owner: Side, other: Side) -> Mapping[str, str]:

@@ -1,0 +1,39 @@
+"""The rows that a model gets wrong, found before any search. They are no pairs, so the other model skips them."""
+
+from itertools import islice
+
+from tipover.core.answers import ask
+from tipover.core.classifier import Classifier
+from tipover.core.errors import DataError
+from tipover.core.records import Seed
+from tipover.data.labels import match_labels
+from tipover.data.options import DataOptions
+from tipover.data.table import Table
+
+_CHUNK_ROWS = 256
+
+
+def mistaken_rows(classifier: Classifier, table: Table, reading: DataOptions) -> set[int]:
+    """None where it takes a scan to match the labels, which also tells what is wrong with them."""
+    seeds = (seed for seed in table.rows() if isinstance(seed, Seed) and seed.label is not None)
+    mistaken = set[int]()
+    while chunk := list(islice(seeds, _CHUNK_ROWS)):
+        # Reduced precision picks the rows that are worth an exact answer.
+        for exact in (False, True) if classifier.approximate else (True,):
+            answers = ask(classifier, [seed.model_input() for seed in chunk], exact=exact)
+            if not (labels := _label_map(classifier, table, reading)):
+                return set()
+            given = zip(chunk, answers, strict=True)
+            chunk = [seed for seed, answer in given if not answer.error and answer.label != labels[str(seed.label)]]
+        mistaken.update(seed.row for seed in chunk)
+    return mistaken
+
+
+def _label_map(classifier: Classifier, table: Table, reading: DataOptions) -> dict[str, str]:
+    """A function shows its labels with its first answers, and one that gives no scores may never show them all."""
+    if not classifier.labels or classifier.describe().get("labels_only"):
+        return {}
+    try:
+        return match_labels(table.labels, classifier.labels, reading.label_map, multi_label=classifier.multi_label)
+    except DataError:
+        return {}
