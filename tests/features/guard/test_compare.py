@@ -32,6 +32,7 @@ def test_a_regression_gives_status_1(cli, brittle, sturdy, reviews, tmp_path):
     assert "| Seeds that break | 24 | 0.0% | 50.0% | 12 | 0 | +50.0" in text
     for view in (result.out, text):
         assert "Seeds that now break (3 of 12)" in view and "give --out a folder" in view
+        assert "by kind of edit: typo (12)." in view and "one random edit changes: typo 0% → " in view
         assert "labelled positive, typo: old says positive (90%), new says negative (60%)" in view
 
 

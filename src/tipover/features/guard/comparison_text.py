@@ -1,5 +1,6 @@
 """A comparison of two models, for the terminal and for a pull request."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -75,6 +76,12 @@ def points(difference: dict[str, Any]) -> tuple[str, ...]:
     return tuple(f"{100 * x:+z.1f}" for x in (difference["rate"], *difference["ci"]))
 
 
+def kinds_of_edit(rows: Sequence[ChangedRow]) -> str:
+    """Each row counts for the relation of its most convincing failure."""
+    counts = Counter(row.failure.relation for row in rows if row.failure)
+    return ", ".join(f"{name} ({count:,})" for name, count in counts.most_common())
+
+
 def _the_rest(page: object) -> str:
     if page:
         return f"All rows, failures and slices are in {page}, and in comparison.json beside it."
@@ -113,7 +120,7 @@ def _figures(comparison: Comparison) -> list[list[str]]:
             *(f"{paired[side]['rate']:.1%}" for side in ("old", "new")),
             *(str(paired[key]) for key in lost_and_gained),
             "{} ({} to {})".format(*points(paired["difference"])),
-            f"{paired['p']:.2g}",
+            "<0.001" if paired["p"] < 0.001 else f"{paired['p']:.2g}",
         ]
         for title, paired, lost_and_gained in measures
         if paired["rows"]
@@ -147,8 +154,8 @@ def _findings(comparison: Comparison) -> list[str]:
         for s in comparison.shortcuts
         if s.suspect or s.change != "kept"
     ]
-    return [
-        *[f"Answers that one random edit changes: {', '.join(everyday)}."] * bool(everyday),
-        *slices,
-        *shortcuts[:_LINES_SHOWN],
-    ]
+    edits = {
+        "Seeds that now break, by kind of edit": kinds_of_edit(comparison.lost),
+        "Answers that one random edit changes": ", ".join(everyday),
+    }
+    return [*(f"{title}: {told}." for title, told in edits.items() if told), *slices, *shortcuts[:_LINES_SHOWN]]

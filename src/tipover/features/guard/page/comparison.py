@@ -8,7 +8,7 @@ from typing import Any
 from tipover.core.records import Failure
 from tipover.engine.failures import terms_of
 from tipover.features.guard.comparison import ChangedRow, Comparison, change
-from tipover.features.guard.comparison_text import CUE_CHANGES, DISPUTED, ROW_TITLES, points
+from tipover.features.guard.comparison_text import CUE_CHANGES, DISPUTED, ROW_TITLES, kinds_of_edit, points
 from tipover.features.scan.options import LABEL, LANGUAGE
 from tipover.report.diffs import clipped
 from tipover.report.figures import percent
@@ -32,6 +32,7 @@ class Listing:
     title: str
     total: int
     items: list[dict[str, Any]]
+    edits: str = ""
 
 
 def write_comparison_page(folder: Path, comparison: Comparison) -> Path:
@@ -47,7 +48,10 @@ def comparison_page(comparison: Comparison, *, runs: bool) -> Iterator[str]:
     """With `runs`, it lies beside old/ and new/, and links to their reports."""
     rows = {**comparison.changed_rows, "disputed": comparison.disputed}
     titles = {**ROW_TITLES, "disputed": DISPUTED}
-    lists = {kind: Listing(titles[kind], len(own), [*map(_row, own[:_MOST_LISTED])]) for kind, own in rows.items()}
+    lists = {
+        kind: Listing(titles[kind], len(own), [*map(_row, own[:_MOST_LISTED])], kinds_of_edit(own))
+        for kind, own in rows.items()
+    }
     lists["introduced"] = _failures("New failures", comparison.introduced, "new", comparison)
     lists["fixed"] = _failures("Fixed failures", comparison.fixed, "old", comparison)
     return render(
