@@ -1,5 +1,7 @@
 """The rows that a model gets wrong, found before any search. They are no pairs, so the other model skips them."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from tipover.core.answers import ask
@@ -14,26 +16,25 @@ _CHUNK_ROWS = 256
 
 
 def mistaken_rows(classifier: Classifier, table: Table, reading: DataOptions) -> set[int]:
-    """None where it takes a scan to match the labels, which also tells what is wrong with them."""
-    seeds = (seed for seed in table.rows() if isinstance(seed, Seed) and seed.label is not None)
-    mistaken = set[int]()
-    while chunk := list(islice(seeds, _CHUNK_ROWS)):
+    """It is empty where it takes a scan to match the labels, or to tell what is wrong with them."""
+    labels, seeds, mistaken = _label_map(classifier, table, reading), _labelled(table), set[int]()
+    while labels and (chunk := list(islice(seeds, _CHUNK_ROWS))):
         # Reduced precision picks the rows that are worth an exact answer.
         for exact in (False, True) if classifier.approximate else (True,):
-            answers = ask(classifier, [seed.model_input() for seed in chunk], exact=exact)
-            if not (labels := _label_map(classifier, table, reading)):
-                return set()
-            given = zip(chunk, answers, strict=True)
+            given = zip(chunk, ask(classifier, [seed.model_input() for seed in chunk], exact=exact), strict=True)
             chunk = [seed for seed, answer in given if not answer.error and answer.label != labels[str(seed.label)]]
         mistaken.update(seed.row for seed in chunk)
     return mistaken
 
 
+def _labelled(table: Table) -> Iterator[Seed]:
+    return (seed for seed in table.rows() if isinstance(seed, Seed) and seed.label is not None)
+
+
 def _label_map(classifier: Classifier, table: Table, reading: DataOptions) -> dict[str, str]:
-    """A function shows its labels with its first answers, and one that gives no scores may never show them all."""
-    if not classifier.labels or classifier.describe().get("labels_only"):
-        return {}
-    try:
-        return match_labels(table.labels, classifier.labels, reading.label_map, multi_label=classifier.multi_label)
-    except DataError:
-        return {}
+    """A function shows its labels with its first answer, and one that gives no scores may never show them all."""
+    ask(classifier, [seed.model_input() for seed in islice(_labelled(table), 1)])
+    if classifier.labels and not classifier.describe().get("labels_only"):
+        with suppress(DataError):
+            return match_labels(table.labels, classifier.labels, reading.label_map, multi_label=classifier.multi_label)
+    return {}
