@@ -1,6 +1,5 @@
 """The rows that a model gets wrong, found before any search. They are no pairs, so the other model skips them."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -17,7 +16,8 @@ _CHUNK_ROWS = 256
 
 def mistaken_rows(classifier: Classifier, table: Table, reading: DataOptions) -> set[int]:
     """It is empty where it takes a scan to match the labels, or to tell what is wrong with them."""
-    labels, seeds, mistaken = _label_map(classifier, table, reading), _labelled(table), set[int]()
+    labels, mistaken = _label_map(classifier, table, reading), set[int]()
+    seeds = (seed for seed in table.rows() if isinstance(seed, Seed) and seed.label is not None)
     while labels and (chunk := list(islice(seeds, _CHUNK_ROWS))):
         # Reduced precision picks the rows that are worth an exact answer.
         for exact in (False, True) if classifier.approximate else (True,):
@@ -27,13 +27,10 @@ def mistaken_rows(classifier: Classifier, table: Table, reading: DataOptions) ->
     return mistaken
 
 
-def _labelled(table: Table) -> Iterator[Seed]:
-    return (seed for seed in table.rows() if isinstance(seed, Seed) and seed.label is not None)
-
-
 def _label_map(classifier: Classifier, table: Table, reading: DataOptions) -> dict[str, str]:
-    """A function shows its labels with its first answer, and one that gives no scores may never show them all."""
-    ask(classifier, [seed.model_input() for seed in islice(_labelled(table), 1)])
+    """A function shows its labels with the answers in its fingerprint. Without scores it may never show them all."""
+    if not classifier.labels:
+        classifier.fingerprint()
     if classifier.labels and not classifier.describe().get("labels_only"):
         with suppress(DataError):
             return match_labels(table.labels, classifier.labels, reading.label_map, multi_label=classifier.multi_label)
