@@ -1,6 +1,5 @@
 """A suite's cases in words, for the terminal, JUnit, Markdown and pytest alike."""
 
-from rich.padding import Padding
 from rich.text import Text
 
 from tipover.features.guard.outcomes import Outcome, Replay
@@ -31,10 +30,12 @@ def show_replay(replay: Replay) -> None:
     failures = replay.failures
     for outcome in failures[:_CASES_SHOWN]:
         out.print(Text(heading(outcome), "bold"), soft_wrap=True)
-        out.print(Padding(word_diff(outcome.case.original, outcome.case.variant), (0, 0, 1, 2), expand=False))
+        out.print(Text.assemble("  ", word_diff(outcome.case.original, outcome.case.variant), "\n"), soft_wrap=True)
     if len(failures) > _CASES_SHOWN:
         out.print(f"… and {len(failures) - _CASES_SHOWN} more. --junit FILE lists them all.", soft_wrap=True)
     if replay.ruling.outcome != "none":
         out.print(Text(replay.verdict, "bold green" if replay.passed else "bold red"), soft_wrap=True)
+    if replay.passed and replay.counts["known"]:
+        out.print("Passed: the baseline knows every failure, so nothing got worse.", soft_wrap=True)
     if replay.counts["fixed"] and not replay.doubts:
         out.print("Add --update-baseline to keep what was fixed from failing again unseen.", soft_wrap=True)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -37,7 +36,7 @@ def show_comparison(comparison: Comparison, folder: PathName | None) -> None:
         out.print(Text(f"\n{title} ({f'{most} of ' * (len(rows) > most)}{len(rows):,})", "bold"))
         for row in rows[:most]:
             out.print(Text(printable(f"  {_answers(row)}"), "dim"), soft_wrap=True)
-            out.print(Padding(_text(row), (0, 0, 0, 4), expand=False))
+            out.print(Text.assemble("    ", _text(row)), soft_wrap=True)
     out.print()
     if rows_of_figures := _figures(comparison):
         table = Table(box=None, pad_edge=False)
