@@ -3,16 +3,21 @@
     python benchmarks/compare_cost.py DATA WORK [--rows N]
 
 The old model is the hub's DistilBERT for SST-2. The new one is a DistilBERT that this script trains on other rows.
+A shared machine's pace drifts, so a fixed matrix product is timed all along, and the ratios are corrected by it.
 """
 
 import argparse
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from statistics import harmonic_mean
 
 from tasks import SPEED, write_sample
 
@@ -34,7 +39,8 @@ def compare_cost(data: Path, work: Path, rows: int = ROWS) -> dict:
 def measure(old: str, new: str, file: Path, rows: int) -> dict:
     scan, compare = (_apart(file, rows, *models) for models in ([old], [old, new]))
     ratios = {"ratio": "seconds", "ratio_with_loading": "seconds_with_loading"}
-    return {"scan": scan, "compare": compare} | {name: compare[key] / scan[key] for name, key in ratios.items()}
+    drift = compare["pace"] / scan["pace"]
+    return {"scan": scan, "compare": compare} | {name: compare[key] / scan[key] / drift for name, key in ratios.items()}
 
 
 def _apart(file: Path, rows: int, *models: str) -> dict:
@@ -51,15 +57,36 @@ def _timed(file: Path, rows: int, models: list[str]) -> dict:
     command = tipover.compare if models[1:] else tipover.scan
     sample = [json.loads(line) for line in file.read_bytes().splitlines()[:rows]]
     loaded = [tipover.load_model(model, threads=1) for model in models]
-    with tempfile.TemporaryDirectory() as out:
+    with tempfile.TemporaryDirectory() as out, _pacing() as paces:
         watch = Stopwatch()
         result = command(*loaded, sample, out, threads=1, progress=False)
-        times = {"seconds": watch.cpu_seconds, "seconds_with_loading": time.process_time()}
+        times = {"seconds": watch.cpu_seconds, "seconds_with_loading": time.process_time() - sum(paces)}
         runs = [tipover.load_run(store.parent).summary for store in sorted(Path(out).rglob("run.sqlite"), reverse=True)]
     figures = {key: [run[key] for run in runs] for key in ("seeds", "seeds_failed", "queries")}
     if models[1:]:
         figures |= {"verdict": result.verdict, "lost": len(result.lost), "gained": len(result.gained)}
-    return times | figures
+    return times | {"pace": harmonic_mean(paces)} | figures
+
+
+@contextmanager
+def _pacing() -> Iterator[list[float]]:
+    """The times of the product, which is taken twice in every CPU second and left out of the stopwatches."""
+    import torch
+
+    from tipover.runtime.clock import loading
+
+    paces, rows, weight = [], torch.ones(128, 768), torch.ones(3072, 768)
+
+    def probe(*_: object) -> None:
+        with loading():
+            started = time.thread_time()
+            torch.nn.functional.linear(rows, weight)
+            paces.append(time.thread_time() - started)
+
+    signal.signal(signal.SIGPROF, probe)
+    signal.setitimer(signal.ITIMER_PROF, 0.5, 0.5)
+    yield paces
+    signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 if __name__ == "__main__":
