@@ -74,7 +74,8 @@ def draw_moves(plan: Plan, searches: Sequence[Search], proposals: Sequence[Propo
     counts = {
         i: count
         for i, (search, proposal) in enumerate(zip(searches, proposals, strict=True))
-        if search.target.random("everyday", relation).random() < chance and OUT_OF_REACH not in proposal.problems
+        if search.moves and OUT_OF_REACH not in proposal.problems
+        if search.target.random("everyday", relation).random() < chance
         if (count := int(draws + search.target.random("draws", operator.name).random()))
     }
     drawn: list[list[Move]] = [[] for _ in searches]
