@@ -83,7 +83,10 @@ class EstimatorClassifier(Classifier):
         return stable_hash(self.labels, self.threshold, list(_fitted_state(self._estimator, set())))
 
     def describe(self) -> dict[str, object]:
-        return super().describe() | {"kind": "scikit-learn", "labels_only": self.labels_only}
+        settings = self._estimator.get_params() if hasattr(self._estimator, "get_params") else {}
+        analyzers = {str(value) for name, value in settings.items() if name.endswith("__analyzer")}
+        features = {"features": "words"} if analyzers == {"word"} else {}
+        return super().describe() | {"kind": "scikit-learn", "labels_only": self.labels_only} | features
 
     def _logits_and_probabilities(self, inputs: Sequence[ModelInput], *, exact: bool = False) -> tuple[Scores, Scores]:
         texts = [text for text in inputs if isinstance(text, str)]
