@@ -34,6 +34,7 @@ from tipover.features.review.review import import_review as import_review
 from tipover.features.review.review import review_agreement as review_agreement
 from tipover.features.scan.concluding import LimitExceeded as LimitExceeded
 from tipover.features.scan.forecast import Forecast as Forecast
+from tipover.features.scan.normalising import normalise as normalise
 from tipover.features.scan.run import Run as Run
 from tipover.features.scan.run import load_run as load_run
 from tipover.features.study.calibrate import calibrate as calibrate
@@ -41,7 +42,6 @@ from tipover.features.study.running import Study
 from tipover.features.study.stats import stats as stats
 from tipover.features.train.train import Training
 from tipover.relations.custom import operator as operator
-from tipover.relations.evasion.normalising import normalise as normalise
 
 def compare(
     old: object,
@@ -70,6 +70,7 @@ def compare(
     protect: str | Sequence[str] = (),
     shortcuts: bool | None = None,
     everyday: bool | None = None,
+    remedies: bool | None = None,
     preset: Literal["default", "paper"] = "default",
     check: object = (),
     text: str | Sequence[str] = (),
@@ -203,6 +204,7 @@ def repair(
     protect: str | Sequence[str] = (),
     shortcuts: bool | None = None,
     everyday: bool | None = None,
+    remedies: bool | None = None,
     preset: Literal["default", "paper"] = "default",
     check: object = (),
     text: str | Sequence[str] = (),
@@ -309,6 +311,7 @@ def scan(
     protect: str | Sequence[str] = (),
     shortcuts: bool | None = None,
     everyday: bool | None = None,
+    remedies: bool | None = None,
     preset: Literal["default", "paper"] = "default",
     check: object = (),
     text: str | Sequence[str] = (),
@@ -389,6 +392,7 @@ def scan(
     protect: str | Sequence[str] = (),
     shortcuts: bool | None = None,
     everyday: bool | None = None,
+    remedies: bool | None = None,
     preset: Literal["default", "paper"] = "default",
     check: object = (),
     text: str | Sequence[str] = (),

@@ -1,12 +1,27 @@
 """A way in which a variant may differ from its seed, with all that follows from it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from tipover.core.expectations import Expectation, same
 from tipover.core.records import SeedReadings
 from tipover.core.rules import Rule
 from tipover.core.sections import Section
+
+#: Kinds of model that advice can be for: one with a feature for each whole word, and a transformer that can be trained.
+COUNTS_WORDS, FINE_TUNABLE = "counts words", "fine-tunable"
+BY_CHARACTERS = 'Train it again on character n-grams: `TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5))`.'
+BY_REPAIR = "Fine-tune it on such edits of your training rows, with `tipover repair`."
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """Something that a relation has measured, and the answers that it moved in those `rows`."""
+
+    title: str
+    detail: str
+    rows: float
 
 
 class Relation:
@@ -20,6 +35,13 @@ class Relation:
     #: Its finding in the report, and what to do about it.
     title: str = ""
     advice: str = ""
+    #: Kinds of model, each with advice that has helped it in benchmarks/advice.py or benchmarks/repair.py.
+    advice_for: Sequence[tuple[str, str]] = ()
+    #: The steps of `tipover.normalise` that a scan tries on its failures, each with a title or "". One with a title
+    #: stands for a habit: the failures that it undoes are a finding of their own.
+    remedies: Sequence[tuple[str, str]] = ()
+    #: Whether those who make its edits try another when one is closed. A remedy is then never the first advice.
+    adversarial: bool = False
     #: Whether "default" holds its operators.
     usual: bool = True
     #: Whether its edits may change what a text says, so that they need helper models that know the language.
@@ -44,6 +66,10 @@ class Relation:
     def describe(self, summary: Mapping[str, Any]) -> Section | None:
         """What it has measured, in words."""
         return None
+
+    def causes(self, summary: Mapping[str, Any]) -> Sequence[Cause]:
+        """What of that belongs among the findings."""
+        return ()
 
     @property
     def skips_gate(self) -> bool:

@@ -48,6 +48,12 @@ class SearchOptions:
         metavar="on|off",
         resumable=True,
     )
+    remedies: bool | None = option(
+        None,
+        "Try remedies such as correcting the spelling. Default: on, unless the --preset leaves it out.",
+        metavar="on|off",
+        resumable=True,
+    )
 
     def __post_init__(self) -> None:
         if self.budget is not None and self.budget < SMALLEST_BUDGET:

@@ -5,6 +5,7 @@ from tipover.core.events import log
 from tipover.engine.store import open_store
 from tipover.features.scan.census import take_census
 from tipover.features.scan.evidence import Ruling, why_nothing_counts
+from tipover.features.scan.findings import read_findings
 from tipover.features.scan.markdown import scan_markdown
 from tipover.features.scan.run import Run
 from tipover.writing.whole import write_whole
@@ -22,7 +23,8 @@ def conclude(run: Run, markdown: str | None, last_error: str) -> None:
     """Returns only if the scan tested something and, with a limit, has passed."""
     summary, verdict = run.summary, run.summary["verdict"]
     if markdown:
-        write_whole(markdown, [scan_markdown(summary, run.failures)])
+        with open_store(run.folder) as store:
+            write_whole(markdown, [scan_markdown(summary, run.failures, read_findings(store, run.failures))])
     ruling = verdict and Ruling(verdict["outcome"], verdict["statement"], verdict["doubts"])
     if ruling and ruling.outcome == "failed":
         raise LimitExceeded(ruling.text, run)

@@ -7,6 +7,8 @@ from statistics import fmean, median
 from typing import Any
 
 from tipover.core.intervals import mean_share, share
+from tipover.core.sections import Section
+from tipover.data.source import counted
 from tipover.engine.everyday import CHANGED, HELD, REFUSED, read_outcomes
 from tipover.engine.store import Reader
 from tipover.engine.verdicts import read_verdicts
@@ -33,8 +35,8 @@ def everyday_shares(store: Reader, census: Census, operators: Iterable[str]) -> 
             if census.rows[row].is_seed:
                 counts = Counter(REFUSED if tags in rejected else tags[0] for tags in outcomes)
                 totals += counts
-                if counted := counts[CHANGED] + counts[HELD]:
-                    by_seed[row].append(counts[CHANGED] / counted)
+                if asked := counts[CHANGED] + counts[HELD]:
+                    by_seed[row].append(counts[CHANGED] / asked)
     return {row: fmean(own) for row, own in by_seed.items()}, totals
 
 
@@ -68,6 +70,31 @@ def everyday_rates(summary: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """Of the relations that have one. The most surely high come first, so that a thin sample does not lead."""
     rates = {name: own["everyday"] for name, own in summary["relations"].items() if own["everyday"]["seeds"]}
     return dict(sorted(rates.items(), key=lambda item: (-item[1]["ci"][0], -item[1]["seeds"])))
+
+
+def everyday_section(summary: Mapping[str, Any]) -> Section | None:
+    if not everyday_rates(summary):
+        return None
+    rows = [
+        [name, f"{own['seeds_failed']:,} ({percent(own['failure_rate']['rate'])})", *_cells(own["everyday"])]
+        for name, own in summary["relations"].items()
+        if own["failure_rate"]["ci"]
+    ]
+    return Section(
+        "Worst case and everyday",
+        note="The worst case counts the seeds that a search can break. The everyday rate is how often one edit of that "
+        "kind, made at random, changes the answer. It is drawn on texts that the edit suits.",
+        columns=("relation", "worst case", "everyday", "95% interval", "drawn on"),
+        rows=rows,
+        brief=len(rows),
+    )
+
+
+def _cells(rate: Mapping[str, Any]) -> list[str]:
+    if not rate["seeds"]:
+        return ["–", "–", "no seed"]
+    interval = " to ".join(percent(end, 1) for end in rate["ci"])
+    return [percent(rate["rate"], 1), interval, counted(rate["seeds"], "seed")]
 
 
 def about_everyday(summary: Mapping[str, Any]) -> str:

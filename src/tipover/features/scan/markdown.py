@@ -7,16 +7,17 @@ from typing import Any
 from tipover.core.records import Failure
 from tipover.core.sections import Section
 from tipover.features.scan.everyday import about_certainty
+from tipover.features.scan.findings import Finding
 from tipover.features.scan.notices import caveats
 from tipover.features.scan.sections import sections_of
 from tipover.report.diffs import clipped
 from tipover.report.figures import broken_seeds, with_interval
 from tipover.report.markdown import MOST_EXAMPLES, block, code, document, failure_examples, table
 
-_MOST_SECTIONS = 6
+_MOST_SECTIONS, _MOST_FINDINGS = 6, 3
 
 
-def scan_markdown(summary: dict[str, Any], failures: Sequence[Failure]) -> str:
+def scan_markdown(summary: dict[str, Any], failures: Sequence[Failure], findings: Sequence[Finding] = ()) -> str:
     verdict, beside = summary["verdict"], caveats(summary)
     rate = with_interval(summary["failure_rate"]) if summary["seeds"] else "nothing was tested"
     skipped = ", ".join(f"{count} {reason.replace('_', ' ')}" for reason, count in summary["skipped"].items())
@@ -36,9 +37,20 @@ def scan_markdown(summary: dict[str, Any], failures: Sequence[Failure]) -> str:
         skipped and f"Rows not tested: {skipped}.",
         block([notice for notice in summary["notices"] if notice not in beside][:MOST_EXAMPLES]),
         table(["Relation", "Seeds that break", "Worst case: share of seeds", "Everyday: one random edit"], rows),
+        _findings(findings[:_MOST_FINDINGS]),
         *map(_section, sections_of(summary)[:_MOST_SECTIONS]),
         failure_examples("Failures" if summary["trusted"] else "Machine-verified failures", failures),
     )
+
+
+def _findings(findings: Sequence[Finding]) -> str:
+    parts = ["### Top findings"] * bool(findings)
+    for number, finding in enumerate(findings, 1):
+        first = finding.advice[0]
+        parts.append(f"**{number}.** {code(finding.title)} ({finding.reach})")
+        told = [*wrap(finding.detail, 120, max_lines=3), *wrap(f"What to do: {first}", 120, max_lines=3)]
+        parts.append(block([*told, *filter(None, [first.code])]))
+    return document(*parts) if parts else ""
 
 
 def _everyday(rate: dict[str, Any]) -> str:

@@ -28,7 +28,8 @@ from tipover.features.scan.forecast import Forecast, forecast
 from tipover.features.scan.labelling import Labelling
 from tipover.features.scan.limits import check_relations
 from tipover.features.scan.options import LABEL, LANGUAGE, SCAN_OPTIONS, DryRunOptions, LimitOptions
-from tipover.features.scan.planning import make_plan, make_toolkit, missing_helpers, with_corpus
+from tipover.features.scan.planning import make_plan, make_toolkit, missing_helpers, preset_of, with_corpus
+from tipover.features.scan.remedies import try_remedies
 from tipover.features.scan.requesting import hand_over
 from tipover.features.scan.resuming import begin_or_resume, has_same_options
 from tipover.features.scan.run import Run, write_outputs
@@ -141,6 +142,9 @@ def _search(
                 raise hand_over(driver.requests, BatchFolder(str(toolkit.llm_options.llm_url)))
             if store.count(Rows.SEARCHED):
                 analyse(store, plan, toolkit, options, progress, meter, finished=finished)
+                wanted = build(SearchOptions, options).remedies
+                if finished and (preset_of(options).searches if wanted is None else wanted):
+                    try_remedies(store, plan.classifier, progress, meter)
         except (TipoverError, KeyboardInterrupt) as error:
             if store.count(Rows.SEARCHED):
                 with suppress(RunError):

@@ -13,6 +13,7 @@ from tipover.features.scan.census import BROKEN, HELD, Census, take_census
 from tipover.features.scan.everyday import certainty, everyday_rate
 from tipover.features.scan.limits import judge_limits
 from tipover.features.scan.notices import notices
+from tipover.features.scan.remedies import summarise_remedies
 from tipover.features.scan.sections import measure_relations
 from tipover.features.scan.slices import cut_slices, summarise_slices
 from tipover.features.shortcuts.stored import summarise_probing
@@ -20,8 +21,8 @@ from tipover.features.shortcuts.stored import summarise_probing
 _NONE_BROKEN = {"failures": 0, "seeds_failed": 0}
 
 
-def summarise(store: Reader) -> dict[str, Any]:
-    about, census, timings = store.get("about", {}), take_census(store), store.timings()
+def summarise(store: Reader, census: Census | None = None) -> dict[str, Any]:
+    about, census, timings = store.get("about", {}), census or take_census(store), store.timings()
     rows, probing, limits = census.rows.values(), summarise_probing(store), store.get("limits")
     slices, labels = cut_slices(store, census), store.get("labels", {})
     seeds = [row for row in rows if row.is_seed]
@@ -59,6 +60,7 @@ def summarise(store: Reader) -> dict[str, Any]:
         "not_run": list(census.not_run),
         "refusals": _largest_first(reason for row in rows for reason in row.refusals),
         "shortcuts": probing,
+        "remedies": summarise_remedies(store),
         "triggers": {"source": store.get("trigger_source"), "words": store.get("triggers", [])},
         "label_map": labels,
         "direction": store.get("direction", {"sources": [], "targets": []}),

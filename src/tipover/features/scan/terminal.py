@@ -5,18 +5,17 @@ from itertools import islice
 from typing import Any
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from tipover.core.records import Failure
 from tipover.core.sections import Section
 from tipover.engine.failures import terms_of
-from tipover.features.scan.everyday import about_certainty, about_everyday
+from tipover.features.scan.everyday import about_certainty, about_everyday, everyday_section
 from tipover.features.scan.findings import Finding
 from tipover.features.scan.notices import caveats
 from tipover.features.scan.sections import sections_of
-from tipover.features.scan.top_findings import show_findings
+from tipover.features.scan.top_findings import show_findings, show_indented
 from tipover.report.console import out, printable
 from tipover.report.diffs import diff
 from tipover.report.figures import broken_seeds, with_interval
@@ -32,7 +31,7 @@ def show_summary(summary: dict[str, Any], failures: Iterable[Failure], findings:
         show_failure(failure)
     out.print(_operator_table(summary["operators"]))
     out.print()
-    for section in sections_of(summary):
+    for section in filter(None, [everyday_section(summary), *sections_of(summary)]):
         _show_section(section)
     show_findings(findings, summary["shortcuts"])
     beside = caveats(summary)
@@ -56,7 +55,8 @@ def show_failure(failure: Failure, console: Console = out) -> None:
     after = _answer(failure.variant_prediction, failure.scores.get("variant_confidence"))
     where = printable(", ".join([f"  row {failure.row}", failure.relation, *terms_of(failure)]))
     console.print(Text.assemble((before, "bold"), " → ", (after, "bold magenta"), (where, "dim")))
-    console.print(Padding(diff(failure.original, failure.edits), (0, 0, 1, 2), expand=False))
+    show_indented(diff(failure.original, failure.edits), 2, console)
+    console.print()
 
 
 def _show_section(section: Section) -> None:
@@ -91,7 +91,7 @@ def _varied(failures: Iterable[Failure]) -> list[Failure]:
 
 def _operator_table(operators: dict[str, dict[str, Any]]) -> Table:
     table = Table("operator", box=None, pad_edge=False)
-    for title in ("variants", "flipped", "after gate", "verified", "first after"):
+    for title in ("variants tried", "flipped", "verified flips", "first failure in"):
         table.add_column(title, justify="right")
     for name, counts in operators.items():
         first = counts["seconds_to_first_failure"]
@@ -109,9 +109,6 @@ def _operator_table(operators: dict[str, dict[str, Any]]) -> Table:
 
 
 def _cells(counts: dict[str, Any]) -> list[str]:
-    rates = (counts[name]["rate"] for name in ("success_before_gate", "success_after_gate"))
-    return [
-        f"{counts['variants']:,}",
-        *("-" if rate is None else f"{rate:.1%}" for rate in rates),
-        str(counts["verified"]),
-    ]
+    before, after = (counts[name]["rate"] for name in ("success_before_gate", "success_after_gate"))
+    rates = ["-", "-"] if before is None else [f"{before:.1%}", f"{counts['verified']:,} ({after:.1%})"]
+    return [f"{counts['variants']:,}", *rates]

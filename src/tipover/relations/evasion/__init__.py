@@ -9,7 +9,7 @@ import regex
 from tipover.core.edits import Edit
 from tipover.core.protocols import Operator
 from tipover.core.records import SeedReadings, Trial, Variant
-from tipover.core.relation import Relation
+from tipover.core.relation import COUNTS_WORDS, Relation
 from tipover.core.rules import Rule
 from tipover.core.sections import Section
 from tipover.gate import stages
@@ -25,6 +25,14 @@ class EvasionRelation(Relation):
     name, usual, needs_judges = "evasion", False, False
     title = "A disguise gets the text past the model"
     advice = "Normalise texts before the model, and train on disguised and padded ones under their own labels."
+    advice_for = (
+        (
+            COUNTS_WORDS,
+            "Put `tipover.normalise` before the model, and train it again on character n-grams. Add a copy of each "
+            "row that must be caught, and of some others, padded with one to three of your harmless rows.",
+        ),
+    )
+    remedies, adversarial = (("disguises", ""),), True
 
     def operators(self, toolkit: Toolkit) -> Sequence[Operator]:
         return [Disguise()]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tipover.core.protocols import Operator
-from tipover.core.relation import Relation
+from tipover.core.relation import BY_CHARACTERS, BY_REPAIR, COUNTS_WORDS, FINE_TUNABLE, Relation
 from tipover.core.rules import Limit, Rule, Stage
 from tipover.gate import stages
 from tipover.helpers.toolkit import Toolkit
@@ -13,8 +13,10 @@ from tipover.relations.typo.slips import Typo
 
 class TypoRelation(Relation):
     name, needs_judges = "typo", False
-    title = "Typos change the answer"
-    advice = "Train on texts with typos, or correct the spelling before the model."
+    title = "One misspelt word changes the answer"
+    advice = "If the model counts whole words, give it character n-grams. Otherwise train it on texts with typos."
+    advice_for = ((COUNTS_WORDS, BY_CHARACTERS), (FINE_TUNABLE, BY_REPAIR))
+    remedies = (("spelling", ""),)
 
     def operators(self, toolkit: Toolkit) -> Sequence[Operator]:
         return [Typo()]

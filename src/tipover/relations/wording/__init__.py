@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tipover.core.protocols import Operator
-from tipover.core.relation import Relation
+from tipover.core.relation import BY_REPAIR, FINE_TUNABLE, Relation
 from tipover.core.rules import Rule
 from tipover.helpers.toolkit import Toolkit
 from tipover.relations.wording.paraphrase.operator import Paraphrase
@@ -17,6 +17,7 @@ class WordingRelation(Relation):
     name, lends = "wording", ("embeddings",)
     title = "Rewording changes the answer"
     advice = "Train on these rewordings and on more varied phrasing."
+    advice_for = ((FINE_TUNABLE, BY_REPAIR),)
 
     def operators(self, toolkit: Toolkit) -> Sequence[Operator]:
         return [Respell(), Rephrase(), Reword(toolkit), Paraphrase(toolkit)]

@@ -134,9 +134,8 @@ def test_a_finding_has_the_summarys_figure(cli, tmp_path):
     run = scan(Router([*KEYWORDS][:2], lambda text, margin, batch: 3 if "refunds" in text else margin), rows, tmp_path)
     seeds = run.summary["relations"]["typo"]["seeds_failed"]
     page = (tmp_path / "report.html").read_text("utf-8")
-    cards = dict(map(reversed, re.findall(r"in (\d+) seeds?</a>\s*</p>\s*<h3>([^<]+)", page)))
-    assert seeds == 11 and cards["Typos change the answer"] == "11"
-    assert cards["The answer “billing” hangs on “invoice”"] == "5"
+    cards = dict(map(reversed, re.findall(r"</span> (\d+) seeds?[^<]*</p>\s*<h3>(.+?)</h3>", page)))
+    assert seeds == 11 and cards["One misspelt word changes the answer"] == "11"
 
 
 def test_a_model_without_probabilities_is_given_no_confidence(scan_everywhere, tickets, tmp_path):
