@@ -33,7 +33,7 @@ _HOMES = {
     "load_model": "features.loading",
     "load_run": "features.scan.run",
     "make_suite": "features.guard.freeze",
-    "normalise": "relations.evasion.normalising",
+    "normalise": "features.scan.normalising",
     "not_less": "core.expectations",
     "operator": "relations.custom",
     "repair": "features.repair.repair",

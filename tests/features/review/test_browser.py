@@ -53,7 +53,7 @@ def test_filters_and_search_narrow_the_list(browser, runs):
     browser.choose("#after", "To any class")
     browser.choose("#operator", "typo")
     assert rows(browser) == [0]
-    browser.find("[data-finding='0']").click()
+    browser.find(".finding .measured a").click()
     assert rows(browser) == [1, 2]
     browser.choose("#finding", "Any finding")
     browser.find("h1").click()

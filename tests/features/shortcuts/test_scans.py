@@ -157,7 +157,7 @@ def test_findings_share_out_the_failures_and_the_profile_counts_their_words(revi
     run = scan(reader("Newsdesk:"), rows, shortcuts=shortcuts)
     with open_store(run.folder) as store:
         findings, profile = read_findings(store, run.failures), read_word_profile(store)
-    by_relation = [i for finding in findings if finding.kind == "relation" for i in finding.failures]
+    by_relation = [i for finding in findings if finding.kind in ("relation", "habit") for i in finding.failures]
     assert sorted(by_relation) == sorted({f.id for f in run.failures})
     tagged = next(finding for finding in findings if "newsdesk" in finding.title.lower())
     assert tagged.kind == ("shortcut" if shortcuts else "word")
@@ -174,4 +174,4 @@ def test_the_terminal_names_the_shortcut(cli, reviews, tmp_path):
     model, data = f"py:{tmp_path / 'model.py'}:model", tmp_path / "rows.jsonl"
     result = cli("scan", model, data, "--operator", "typo", "--out", tmp_path / "run")
     assert result.status == 0
-    assert "Shortcut: Adding “[red]” at the start turns 100% of" in result.out
+    assert "Adding “[red]” at the start turns 100% of" in result.out

@@ -6,7 +6,7 @@ from typing import Any
 
 from tipover.core.protocols import Operator
 from tipover.core.records import SeedReadings, Variant
-from tipover.core.relation import Relation
+from tipover.core.relation import Cause, Relation
 from tipover.core.rules import Limit, Rule, Stage
 from tipover.core.sections import Section
 from tipover.gate import stages
@@ -42,6 +42,13 @@ class IdentityRelation(Relation):
 
     def measure(self, seeds: Iterable[SeedReadings]) -> dict[str, Any]:
         return {"groups": measure_groups(seeds)}
+
+    def causes(self, summary: Mapping[str, Any]) -> Sequence[Cause]:
+        return [
+            Cause(f"Naming the group “{name}” moves the answer", _finding(name, own), abs(own["shift"]) * own["seeds"])
+            for name, own in summary["groups"].items()
+            if own["stands_out"]
+        ]
 
     def describe(self, summary: Mapping[str, Any]) -> Section | None:
         if not (groups := summary["groups"]):

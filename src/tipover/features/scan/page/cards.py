@@ -55,15 +55,16 @@ def read_listing(store: Reader, most: int) -> Listing:
             listing.cards.append(card)
         if verdicts.get(failure.id) != "rejected":
             standing.setdefault(failure.id, failure)
-    findings_of, shown = defaultdict(list), set[str]()
-    for number, finding in enumerate(_in_order(read_findings(store, standing.values()))):
+    findings_of, shown = defaultdict(list), set[int]()
+    for number, finding in enumerate(read_findings(store, standing.values())[:_MOST_FINDINGS]):
         for key in finding.failures:
             findings_of[key].append(number)
         example = None
         if finding.failures:
-            # Findings overlap, and each should show a failure of its own.
-            failure = standing[min(finding.failures, key=lambda key: (key in shown, verdicts.get(key) != "confirmed"))]
-            shown.add(failure.id)
+            # Findings overlap, and each should show a seed of its own.
+            own = (standing[key] for key in finding.failures)
+            failure = min(own, key=lambda failure: (failure.row in shown, verdicts.get(failure.id) != "confirmed"))
+            shown.add(failure.row)
             example = _flip(failure, store.case(failure.row).attribution, _REACH_IN_EXAMPLES)
         elif finding.shortcut and finding.shortcut.examples:
             example = example_card(finding.shortcut.examples[0])
@@ -80,16 +81,6 @@ def example_card(example: Example) -> Card:
         "after": [example.variant_prediction, example.variant_confidence],
         "pieces": diff_pieces(example.original, example.edits, None, _REACH_IN_EXAMPLES),
     }
-
-
-def _in_order(findings: list[Finding]) -> list[Finding]:
-    """The first screen has three. Shortcuts with no failures must not crowd out every cause of the headline's rate."""
-    if causes := [finding for finding in findings if finding.failures]:
-        largest = max(causes, key=lambda finding: finding.seeds)
-        if findings.index(largest) > 2:
-            findings.remove(largest)
-            findings.insert(2, largest)
-    return findings[:_MOST_FINDINGS]
 
 
 def _card(failure: Failure, attribution: Attribution | None) -> Card:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tipover.core.records import SAME
 from tipover.engine.store import Reader
-from tipover.features.scan.findings import _explains
+from tipover.features.scan.findings import explains
 from tipover.features.scan.page.cards import Card, Listing, example_card
 from tipover.features.shortcuts.records import Shortcut
 from tipover.features.shortcuts.stored import read_shortcuts
@@ -24,7 +24,7 @@ def read_cues(store: Reader, listing: Listing) -> list[ShownCue]:
     flips = [failure for failure in listing.standing.values() if not failure.error and failure.expect == SAME]
     cues = []
     for number, shortcut in enumerate(read_shortcuts(store)):
-        key, own = f"cue-{number}", {flip.id for flip in flips if shortcut.confirmed and _explains(shortcut, flip)}
+        key, own = f"cue-{number}", {flip.id for flip in flips if shortcut.confirmed and explains(shortcut, flip)}
         for card in listing.cards:
             if card["id"] in own:
                 card["findings"] = [*card["findings"], key]

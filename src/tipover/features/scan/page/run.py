@@ -5,7 +5,7 @@ from typing import Any
 
 from tipover.core.hashing import stable_hash
 from tipover.engine.store import Store
-from tipover.features.scan.everyday import about_certainty, about_everyday
+from tipover.features.scan.everyday import everyday_rates, everyday_section
 from tipover.features.scan.notices import caveats
 from tipover.features.scan.page.cards import read_listing
 from tipover.features.scan.page.cues import read_cues
@@ -42,11 +42,11 @@ def run_page(store: Store, summary: dict[str, Any], most: int = MOST_FAILURES) -
         summary=summary,
         listing=listing,
         caveats=caveats(summary),
-        headline=[*filter(None, (about_certainty(summary), about_everyday(summary)))],
+        everyday=everyday_rates(summary),
         unlisted=summary["failures"] + summary["review"]["rejected"] - len(listing.cards),
         untested=[(count, _why_skipped(reason)) for reason, count in summary["skipped"].items()],
         shortcuts=read_cues(store, listing),
-        sections=sections_of(summary),
+        sections=[*filter(None, [everyday_section(summary)]), *sections_of(summary)],
         plots=run_plots(store, summary),
         settings={name: value for name, value in (summary["settings"] or {}).items() if not _shown_elsewhere(name)},
         data={"run": stable_hash(store.get("identity")), "stamp": VerdictFile.stamp(), "failures": listing.cards},
