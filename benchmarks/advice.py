@@ -69,6 +69,10 @@ def fitted(file: Path, rows: Callable[[], Rows], **vectoriser: Any) -> Any:
     return joblib.load(file)
 
 
+def word_model(case: Case, folder: Path) -> Any:
+    return fitted(folder / "before.joblib", lambda: case.training, **case.vectoriser)
+
+
 def behind(step: Step, model: Any) -> Callable[[list[str]], list[dict[str, float]]]:
     """As docs/report.md shows it."""
     model = tipover.load_model(model)
@@ -131,7 +135,7 @@ def measure(name: str, data: Path, work: Path, turns: int) -> None:
             folder / out, lambda out: tipover.scan(model, case.scanned, out, progress=False, **case.options)
         )
 
-    model = case.model or fitted(folder / "before.joblib", lambda: case.training, **case.vectoriser)
+    model = case.model or word_model(case, folder)
     before = scanned(model, "before")
     with open_store(before.folder) as store:
         finding = read_findings(store, before.failures)[0]

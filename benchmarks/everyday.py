@@ -9,8 +9,9 @@ import random
 from collections.abc import Callable
 from pathlib import Path
 
+from advice import case_of, word_model
 from bias import finished
-from tasks import ROWS, TASKS, read_rows
+from tasks import ROWS
 
 import tipover
 from tipover.core.edits import apply_edits
@@ -23,6 +24,7 @@ from tipover.lang.spelling import is_typed_by_letter, slips, spells_another_word
 from tipover.relations.format.habits import Format
 
 VARIANTS = 5000
+NAMES = ("banking77-tfidf", "github-tfidf", "spam", "banking77")
 
 
 def any_typo(target: Target, draw: random.Random) -> str | None:
@@ -66,11 +68,14 @@ def true_rate(model: tipover.Classifier, seeds: list[Seed], relation: str) -> fl
 
 
 def measure(name: str, data: Path, work: Path, relations: list[str]) -> None:
-    task = TASKS[name]
-    model, rows = tipover.load_model(task.model(work)), read_rows(data / task.file, task.columns)
-    options = {"operator": relations, "budget": 40, "shortcuts": False, "language": "en", "progress": False}
+    case = case_of(name, data, work)
+    model = tipover.load_model(case.model or word_model(case, work / "advice" / name))
+    rows = [(text[: case.options.get("max_characters")], label) for text, label in case.test]
+    options = {"operator": relations, "budget": 40, "shortcuts": False, "remedies": False, "language": "en"}
     sample = random.Random(0).sample(rows, ROWS)
-    summary = finished(work / name / "everyday", lambda out: tipover.scan(model, sample, out, **options)).summary
+    summary = finished(
+        work / name / "everyday", lambda out: tipover.scan(model, sample, out, progress=False, **options)
+    ).summary
     given = answers(model, [text for text, _ in rows])
     seeds = [
         Seed(number, text, answer)
@@ -81,18 +86,21 @@ def measure(name: str, data: Path, work: Path, relations: list[str]) -> None:
         found, truth = summary["relations"][relation]["everyday"], true_rate(model, seeds, relation)
         low, high = found["ci"]
         scanned = f"{found['rate']:.1%} ({low:.1%} to {high:.1%}) on {found['seeds']} seeds"
-        print(f"| {name} | {relation} | {scanned} | {truth:.1%} on {len(seeds):,} rows | {low <= truth <= high} |")
+        print(
+            f"| {name} | {relation} | {scanned} | {truth:.1%} on {len(seeds):,} rows | {low <= truth <= high} |",
+            flush=True,
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the data sets")
     parser.add_argument("work", type=Path, help="the folder of benchmarks/run.py, which has the models")
-    parser.add_argument("--task", action="append", choices=TASKS)
+    parser.add_argument("--task", action="append", choices=NAMES)
     parser.add_argument("--relation", action="append", choices=MAKERS)
     args = parser.parse_args()
     print("| Task | Relation | The scan's everyday rate | 5,000 variants | Covered |\n|---|---|---|---|---|")
-    for name in args.task or TASKS:
+    for name in args.task or NAMES:
         measure(name, args.data, args.work, args.relation or list(MAKERS))
 
 

@@ -50,7 +50,7 @@ class Adviser:
         self._kind = FINE_TUNABLE if model.get("kind") in ("transformers", "generative") else self._kind
 
     def on_failures(self, failures: Sequence[Failure], otherwise: str) -> tuple[Advice, ...]:
-        """The best first. If they are mostly of one relation, what helps against that takes the place of `otherwise`."""
+        """The best first. If they are mostly of one relation, what helps against it stands for `otherwise`."""
         [(name, count)] = Counter(failure.relation for failure in failures).most_common(1)
         relation, own = self._relations[name], None
         if count >= _MOSTLY * len(failures) and all(failure.expect == SAME for failure in failures):
