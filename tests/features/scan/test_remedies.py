@@ -5,6 +5,7 @@ import pytest
 import tipover
 from tests.features.scan import toys
 from tests.features.scan.test_findings import THINGS, findings_of, router
+from tipover.engine.results import Ration
 
 ROWS = [(f"{word} {thing}", "good") for word in toys.PRAISE for thing in toys.THINGS]
 
@@ -74,3 +75,12 @@ def test_a_tag_that_steers_the_model_is_stripped_and_ranks_by_the_answers_that_i
     )[0]
     assert (first.kind, first.advice[0].code) == ("shortcut", 'tipover.normalise(text, "tags")')
     assert first.reach.startswith("at least") and "stays the same" in first.advice[0].text
+
+
+def test_a_remedy_that_the_cap_has_no_room_for_is_tried_when_it_is_raised(tmp_path, monkeypatch):
+    monkeypatch.setattr("tipover.engine.rationing.Rationing.ration", lambda *_, **__: Ration())
+    rows = [(f"{text} paymnet", label) for text, label in ROWS]
+    searched = toys.scan(toys.Reviewer(), rows, operator="typo", remedies=False).summary["queries"]
+    capped = toys.scan(toys.Reviewer(), rows, tmp_path, operator="typo", max_queries=searched + 3).summary
+    assert capped["complete"] and not capped["remedies"] and capped["queries"] == searched
+    assert toys.scan(toys.Reviewer(), rows, tmp_path, operator="typo", max_queries=9999).summary["remedies"]

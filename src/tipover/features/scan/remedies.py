@@ -3,13 +3,14 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from tipover.core.answers import ask
 from tipover.core.classifier import Classifier
 from tipover.core.events import Progress
-from tipover.core.meter import Meter
+from tipover.core.meter import OutOfQueries
 from tipover.core.records import SAME, Failure, ModelInput, Seed
 from tipover.engine.failures import as_failure
 from tipover.engine.results import Case, Spent
@@ -75,7 +76,7 @@ class Result:
     labelled: bool
 
 
-def try_remedies(store: Store, classifier: Classifier, progress: Progress, meter: Meter) -> None:
+def try_remedies(store: Store, classifier: Classifier, progress: Progress) -> None:
     """It depends on what is stored alone. A remedy that --max-queries has no room for waits for a higher cap."""
     if store.get("remedies", {}).get("basis") == (basis := _basis(store)):
         return
@@ -88,8 +89,8 @@ def try_remedies(store: Store, classifier: Classifier, progress: Progress, meter
     rows, results = labelled or [(case, case.prediction.label) for case in cases], []
     with progress("remedies", len(due)) as advance:
         for remedy, failures in due.items():
-            if found := _try(remedy, failures, rows, classifier, meter):
-                results.append(found)
+            with suppress(OutOfQueries):
+                results.append(_try(remedy, failures, rows, classifier))
             advance(1, "")
     done = {"basis": basis if len(results) == len(due) else None, "searched": basis[0]}
     spent = Spent(STEP, watch.seconds, watch.cpu_seconds)
@@ -190,9 +191,7 @@ def _of_relations(failures: list[Failure], languages: tuple[str, ...]) -> Iterat
                     yield remedy, members
 
 
-def _try(
-    remedy: Remedy, failures: list[Failure], rows: list[tuple[Case, str]], classifier: Classifier, meter: Meter
-) -> Result | None:
+def _try(remedy: Remedy, failures: list[Failure], rows: list[tuple[Case, str]], classifier: Classifier) -> Result:
     def given(seed: Seed, text: str | None = None) -> ModelInput:
         return seed.model_input(remedy(seed.text if text is None else text))
 
@@ -207,8 +206,6 @@ def _try(
         pairs.append((given(seed), given(seed, failure.variant)))
         due |= dict.fromkeys(pairs[-1], failure.prediction)
     due = {text: label for text, label in due.items() if text not in answers}
-    if len(due) * (1 + classifier.approximate) > meter.left:
-        return None
     answers |= _answers(classifier, due)
     mended = [f.id for f, pair in zip(failures, pairs, strict=True) if {answers[x] for x in pair} == {f.prediction}]
     changes = Counter(

@@ -144,7 +144,7 @@ def _search(
                 analyse(store, plan, toolkit, options, progress, meter, finished=finished)
                 wanted = build(SearchOptions, options).remedies
                 if finished and (preset_of(options).searches if wanted is None else wanted):
-                    try_remedies(store, plan.classifier, progress, meter)
+                    try_remedies(store, plan.classifier, progress)
         except (TipoverError, KeyboardInterrupt) as error:
             if store.count(Rows.SEARCHED):
                 with suppress(RunError):
