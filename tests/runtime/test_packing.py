@@ -43,6 +43,20 @@ def test_texts_of_all_lengths_share_a_batch_and_keep_their_logits(family, attent
     assert not is_packed(model)
 
 
+@pytest.mark.parametrize("lengths", [[1], [5, 5, 8], [1, 9, 9, 70]])
+def test_deberta_is_packed_and_projects_its_distances_only_once(lengths):
+    relative = {"relative_attention": True, "position_buckets": 16, "max_relative_positions": 32}
+    model, _ = encoder("deberta-v2", pos_att_type=["p2c", "c2p"], share_att_key=True, **relative)
+    probe, rows = torch.tensor([[3, 4, 5]]), []
+    twin = packed_copy(model, lambda own: own(probe).logits, may_pool=True)
+    [packed] = twin.deberta.encoder.layer
+    packed.layers[0].key.register_forward_pre_hook(lambda _, inputs: rows.append(len(inputs[0])))
+    mask = (torch.arange(lengths[-1]) < torch.tensor(lengths)[:, None]).long()
+    ids = torch.randint(2, 9, mask.shape)
+    torch.testing.assert_close(twin(ids, mask).logits, model(ids, mask).logits, atol=1e-4, rtol=1e-4)
+    assert rows == [sum(lengths)]
+
+
 def test_a_head_that_reads_every_position_gets_them_all():
     model, tokenizer = encoder("bert", transformers.AutoModelForTokenClassification)
     batch = tokenizer(TEXTS, padding=True, return_tensors="pt")
@@ -67,6 +81,7 @@ def test_the_fast_copy_is_packed_too_and_close_whatever_the_batch(monkeypatch, a
     if arithmetic == "int8" and "avx2" not in processor_flags():
         pytest.skip("the int8 kernel needs AVX2")
     monkeypatch.setattr(precision, "fastest_arithmetic", lambda device: arithmetic)
+    monkeypatch.setattr(precision, "processor_flags", set)
     model, tokenizer = make("bert", **WIDE)
     together, apart = (load((model, tokenizer), precision="fast") for _ in range(2))
     assert together.describe()["screening"] == arithmetic and is_packed(together._fast[0])

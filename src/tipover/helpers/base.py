@@ -21,6 +21,9 @@ from tipover.runtime.packing import is_packed, packed_copy
 from tipover.runtime.precision import PROBE_TEXTS, fast_copy
 
 Result = TypeVar("Result")
+Key = TypeVar("Key")
+
+_MOST_REMEMBERED = 2000
 
 
 class HelperModel:
@@ -35,10 +38,16 @@ class HelperModel:
         self.max_tokens = length_limit(model, self.tokenizer)
         self.pad_id = self.tokenizer.pad_token_id or 0
         self._thread_safe = is_thread_safe(model)
+        self._known: dict[Any, Any] = {}
         self._streamline()
         if fast:
             self.model = fast_copy(self.model, self._probe)[0]
             _leave_checkpoint(self.model, model)
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether padding costs it nothing, so that texts of all lengths can share a batch."""
+        return is_packed(self.model)
 
     def fits(self, *texts: str) -> bool:
         """Whether the model can read the text, or the pair, without cutting it."""
@@ -54,15 +63,26 @@ class HelperModel:
             limit=self.max_tokens,
             device=self.device,
             thread_safe=self._thread_safe,
-            packed=is_packed(self.model),
+            packed=self.is_packed,
         )
+
+    def _recall(self, keys: Sequence[Key], compute: Callable[[list[Key]], Iterable[Result]]) -> list[Result]:
+        """Recent results are remembered, as the variants of a seed have much in common."""
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known.clear()
+        if new := [key for key in dict.fromkeys(keys) if key not in self._known]:
+            self._known.update(zip(new, compute(new), strict=True))
+        return [self._known[key] for key in keys]
 
     def _streamline(self) -> None:
         """Leaves out work that the results don't depend on."""
+        batch = self._probe_batch()
+        self.model = packed_copy(self.model, lambda model: model(**batch)[0][batch["attention_mask"].bool()])
+
+    def _probe_batch(self) -> Batch:
+        """Its first row is padded."""
         rows = split_rows(self.tokenizer(["A sturdy chair", "It has four legs and a back."]))
-        shorter, longer = (len(row["input_ids"]) for row in rows)
-        batch = collate(rows, longer, self.pad_id, self.device)
-        self.model = packed_copy(self.model, lambda model: model(**batch)[0][:, :shorter])
+        return collate(rows, len(rows[1]["input_ids"]), self.pad_id, self.device)
 
     def _probe(self, model: Any) -> torch.Tensor:
         rows = split_rows(self.tokenizer(list(PROBE_TEXTS)))

@@ -7,9 +7,8 @@ import torch
 
 from tipover.core.errors import ModelError
 from tipover.helpers.base import HelperModel
-from tipover.helpers.deberta import trim_distances
 from tipover.runtime.encoding import Batch, split_rows
-from tipover.runtime.pooling import pooled_copy
+from tipover.runtime.packing import packed_copy
 
 _FOLLOWS = ("A man is playing a guitar on stage.", "A man is playing an instrument.")
 _CONTRADICTS = ("A man is playing a guitar on stage.", "Nobody is playing music.")
@@ -31,9 +30,8 @@ class Entailment(HelperModel):
             raise ModelError(f"{name} fails a known pair, so its labels may be mixed up. Choose another --nli-model.")
 
     def _streamline(self) -> None:
-        trim_distances(self.model)
-        batch = self.tokenizer(*_FOLLOWS, return_tensors="pt").to(self.device)
-        self.model = pooled_copy(self.model, lambda model: model(**batch).logits)
+        batch = self._probe_batch()
+        self.model = packed_copy(self.model, lambda model: model(**batch).logits, may_pool=True)
 
     def entails(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """The probability that the second follows from the first; NaN where either is empty or they don't fit."""
@@ -46,7 +44,9 @@ class Entailment(HelperModel):
         def step(batch: Batch, _: list[int]) -> list[list[float]]:
             return list(self.model(**batch).logits.float().softmax(-1).tolist())
 
+        def read(new: list[tuple[str, str]]) -> list[list[float]]:
+            return self.run(step, split_rows(self.tokenizer(*map(list, zip(*new, strict=True)))))
+
         readable = [pair for pair in dict.fromkeys(pairs) if all(map(str.strip, pair)) and self.fits(*pair)]
-        rows = split_rows(self.tokenizer(*map(list, zip(*readable, strict=True)))) if readable else []
-        found = dict(zip(readable, self.run(step, rows), strict=True))
+        found = dict(zip(readable, self._recall(readable, read), strict=True))
         return [found.get(pair, []) for pair in pairs]

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from math import nan
 
 import torch
+from torch.nn.functional import cross_entropy
 
 from tipover.core.words import Span
 from tipover.helpers.base import HelperModel
+from tipover.helpers.gpt2 import is_plain_gpt2, token_losses
 from tipover.runtime.encoding import Batch
 
-_MOST_REMEMBERED = 2000
 _TOKENS_APART = 8
 #: A masked model sees a bad word from both sides, and so counts the damage twice.
 _SIDES = 2
@@ -38,9 +39,9 @@ class Losses:
 class Fluency(HelperModel):
     auto_class = "AutoModelForCausalLM"
 
-    def __init__(self, name: str, device: torch.device, *, fast: bool) -> None:
-        super().__init__(name, device, fast=fast)
-        self._known: dict[str, Losses] = {}
+    @property
+    def is_packed(self) -> bool:
+        return is_plain_gpt2(self.model)
 
     def _streamline(self) -> None:
         """GPT-2 spells its activation out in eight steps, which torch has as one."""
@@ -49,30 +50,28 @@ class Fluency(HelperModel):
                 self.model.set_submodule(name, torch.nn.GELU("tanh"))
 
     def losses(self, texts: Sequence[str]) -> list[Losses]:
-        """Recent texts are remembered, as every variant of a seed is compared with the same original."""
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known.clear()
-        if new := [t for t in dict.fromkeys(texts) if t not in self._known and t.strip() and self.fits(t)]:
-            self._known.update(zip(new, self._measure(new), strict=True))
-        return [self._known.get(text, Losses()) for text in texts]
+        readable = [text for text in dict.fromkeys(texts) if text.strip() and self.fits(text)]
+        found = dict(zip(readable, self._recall(readable, self._measure), strict=True))
+        return [found.get(text, Losses()) for text in texts]
 
     def _measure(self, readable: list[str]) -> list[Losses]:
         """A start token comes first. Without one the first word is free, and a one-token text has no loss."""
         encoded = self.tokenizer(readable, add_special_tokens=False, return_offsets_mapping=True)
         start = self.tokenizer.eos_token_id if self.tokenizer.bos_token_id is None else self.tokenizer.bos_token_id
 
-        def step(batch: Batch, indices: list[int]) -> list[Losses]:
-            results = []
-            for logits, ids, i in zip(
-                self.model(**batch, use_cache=False).logits, batch["input_ids"], indices, strict=True
-            ):
-                spans = tuple(encoded["offset_mapping"][i])
-                count = len(spans)
-                losses = torch.nn.functional.cross_entropy(logits[:count].float(), ids[1 : count + 1], reduction="none")
-                results.append(Losses(tuple(losses.tolist()), spans))
-            return results
+        rows = [[start, *ids] for ids in encoded["input_ids"]]
 
-        return self.run(step, [{"input_ids": [start, *ids]} for ids in encoded["input_ids"]])
+        def step(batch: Batch, indices: list[int]) -> list[list[float]]:
+            if self.is_packed:
+                return token_losses(self.model, [rows[i] for i in indices])
+            found = zip(self.model(**batch, use_cache=False).logits, batch["input_ids"], indices, strict=True)
+            return [
+                cross_entropy(logits[: len(rows[i]) - 1].float(), ids[1 : len(rows[i])], reduction="none").tolist()
+                for logits, ids, i in found
+            ]
+
+        found = zip(self.run(step, [{"input_ids": row} for row in rows]), encoded["offset_mapping"], strict=True)
+        return [Losses(tuple(losses), tuple(spans)) for losses, spans in found]
 
 
 class MaskedFluency(Fluency):
@@ -97,7 +96,7 @@ class MaskedFluency(Fluency):
                 torch.cat([own[list(gaps)] for own, (_, gaps) in zip(states, asked, strict=True)])
             )
             hidden = torch.tensor([texts[text][gap] for text, gaps in asked for gap in gaps], device=logits.device)
-            losses = torch.nn.functional.cross_entropy(logits.float(), hidden, reduction="none")
+            losses = cross_entropy(logits.float(), hidden, reduction="none")
             return [part.tolist() for part in (losses / _SIDES).split([len(gaps) for _, gaps in asked])]
 
         rows = [{"input_ids": [mask if i in gaps else t for i, t in enumerate(texts[text])]} for text, gaps in passes]

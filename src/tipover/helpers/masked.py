@@ -41,25 +41,26 @@ class Gap:
 #: The log probability of each of a gap's words that is one token.
 Fit = dict[str, float]
 #: Gaps that are read in one pass. The text between two of them is the second one's `before`.
-Passage = Sequence[Gap]
+Passage = tuple[Gap, ...]
 
 
 class MaskedWords(HelperModel):
     auto_class = "AutoModelForMaskedLM"
 
     def fit(self, gaps: Sequence[Gap]) -> list[Fit]:
-        return self._fit_passages([[gap] for gap in gaps], likeliest=0)
+        return [fit for [fit] in self._fit_passages([(gap,) for gap in gaps], likeliest=0)]
 
     def fit_spans(self, texts: Sequence[tuple[str, Mapping[Span, Sequence[str]]]]) -> list[dict[Span, Fit]]:
         """For each text, how well words fit in place of some of its spans. The likeliest words there are told too."""
         groups = [(i, group) for i, (text, asked) in enumerate(texts) for group in sharing_passes(text, sorted(asked))]
-        fits = iter(self._fit_passages([_passage(*texts[i], group) for i, group in groups], _LIKELIEST))
+        passages = [_passage(*texts[i], group) for i, group in groups]
+        fits = chain.from_iterable(self._recall(passages, lambda new: self._fit_passages(new, _LIKELIEST)))
         found: list[dict[Span, Fit]] = [{} for _ in texts]
         for i, group in groups:
             found[i].update((span, next(fits)) for span in group)
         return found
 
-    def _fit_passages(self, passages: Sequence[Passage], likeliest: int) -> list[Fit]:
+    def _fit_passages(self, passages: Sequence[Passage], likeliest: int) -> list[list[Fit]]:
         if self.tokenizer.mask_token_id is None:
             raise ModelError(f"{self.name} has no mask token. Give --mask-model a masked language model.")
         rows, places = zip(*map(self._encode, passages), strict=True) if passages else ((), ())
@@ -72,7 +73,7 @@ class MaskedWords(HelperModel):
 
         # Scoring the whole vocabulary at every position would cost a third more.
         with self.model.get_output_embeddings().register_forward_pre_hook(_only_the_gaps):
-            return list(chain.from_iterable(self.run(step, [{"input_ids": row} for row in rows])))
+            return self.run(step, [{"input_ids": row} for row in rows])
 
     def _read(self, choices: dict[str, list[int]], scores: torch.Tensor, likeliest: int) -> Fit:
         fit = {word: max(float(scores[token]) for token in tokens) for word, tokens in choices.items() if tokens}
@@ -119,7 +120,7 @@ def sharing_passes(text: str, spans: Sequence[Span]) -> list[list[Span]]:
 def _passage(text: str, asked: Mapping[Span, Sequence[str]], spans: list[Span]) -> Passage:
     alone = [Gap.at(text, *span, asked[span]) for span in spans]
     between = (text[first[1] : second[0]] for first, second in pairwise(spans))
-    return [alone[0], *(Gap(before, gap.after, gap.words) for before, gap in zip(between, alone[1:], strict=True))]
+    return alone[0], *(Gap(before, gap.after, gap.words) for before, gap in zip(between, alone[1:], strict=True))
 
 
 def _going_on(text: str) -> str:
