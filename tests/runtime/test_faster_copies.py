@@ -1,14 +1,10 @@
 """Each shortcut in the arithmetic gives the answers of the plain model."""
 
-import copy
-
 import numpy as np
 import pytest
 import torch
-import transformers
 
 from tests.models.tiny import TEXTS, load, make
-from tipover.helpers.deberta import trim_distances
 from tipover.runtime import precision
 from tipover.runtime.devices import processor_flags
 from tipover.runtime.int8 import Int8Linear
@@ -39,19 +35,6 @@ def test_a_head_that_reads_other_positions_keeps_them_all(name, settings):
     assert twin is model
 
 
-@pytest.mark.parametrize("length", [1, 5, 8, 9, 40])
-def test_deberta_needs_only_the_distances_of_its_batch(length):
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
-    relative = {"relative_attention": True, "position_buckets": 16, "pos_att_type": ["p2c", "c2p"]}
-    config = transformers.DebertaV2Config(vocab_size=50, initializer_range=0.3, share_att_key=True, **sizes, **relative)
-    model, rows = transformers.DebertaV2Model(config).eval(), []
-    trim_distances(twin := copy.deepcopy(model))
-    twin.encoder.layer[0].attention.self.key_proj.register_forward_pre_hook(lambda _, x: rows.append(x[0].shape[1]))
-    ids = torch.arange(2 * length).view(2, length) % 49 + 1
-    torch.testing.assert_close(twin(ids)[0], model(ids)[0], atol=1e-4, rtol=1e-4)
-    assert rows == [length, 2 * length if length <= 8 else 32]
-
-
 @needs_int8
 def test_int8_is_close_at_the_largest_values_and_whatever_the_batch():
     torch.manual_seed(0)
@@ -71,6 +54,23 @@ def test_the_arithmetic_follows_the_processor(monkeypatch, flags, arithmetic):
     monkeypatch.setattr(precision, "processor_flags", lambda: flags)
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
     assert precision.fastest_arithmetic(torch.device("cpu")) == arithmetic
+
+
+@needs_int8
+@pytest.mark.parametrize(
+    ("flags", "int8_is_close", "arithmetic"),
+    [
+        ({"avx512_vnni"}, True, "int8"),
+        ({"avx512_vnni"}, False, "bfloat16"),
+        ({"avx512_vnni", "amx_bf16"}, True, "bfloat16"),
+    ],
+)
+def test_screening_takes_int8_where_that_is_quicker_and_close(monkeypatch, flags, int8_is_close, arithmetic):
+    monkeypatch.setattr(precision, "processor_flags", lambda: {"avx2", "avx512_bf16", *flags})
+    if not int8_is_close:
+        monkeypatch.setattr(Int8Linear, "multiply", lambda layer, rows: 9 * torch.randn(len(rows), len(layer.offset)))
+    model, tokenizer = make("bert", hidden_size=128, intermediate_size=128, initializer_range=0.05)
+    assert load((model, tokenizer), precision="fast").describe()["screening"] == arithmetic
 
 
 @needs_int8

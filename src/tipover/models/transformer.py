@@ -23,7 +23,7 @@ from tipover.runtime.clock import loading
 from tipover.runtime.encoding import Batch, collate, input_device, is_thread_safe, position_limit, run_rows
 from tipover.runtime.packing import is_packed, packed_copy
 from tipover.runtime.pooling import pooled_copy
-from tipover.runtime.precision import PROBE_TEXTS, Arithmetic, fast_copy
+from tipover.runtime.precision import PROBE_TEXTS, Arithmetic, screening_copy
 
 _SAMPLE_TEXT = "A sturdy chair"
 # A backward pass keeps every layer's activations, so it takes fewer tokens at a time than a forward pass.
@@ -145,7 +145,7 @@ class TransformerClassifier(Classifier):
         if not self._wants_fast:
             return self._lean, "exact"
         with loading():
-            return fast_copy(self._lean, lambda model: self._run(model, self._rows(self._probes)))
+            return screening_copy(self._lean, lambda model: self._run(model, self._rows(self._probes)))
 
     @cached_property
     def _eager(self) -> Any:

@@ -64,6 +64,20 @@ def fast_copy(
     return (twin, arithmetic) if error <= _LARGEST_RELATIVE_ERROR else (model, "exact")
 
 
+def screening_copy(model: Any, probe: Callable[[Any], torch.Tensor]) -> tuple[Any, Arithmetic]:
+    """For answers that only steer. Short of AMX, int8 takes two thirds of bfloat16's time, for thrice its error."""
+    device = input_device(model)
+    if device.type == "cpu" and fastest_arithmetic(device) == "bfloat16" and _prefers_int8():
+        twin, arithmetic = fast_copy(model, probe, "int8")
+        if arithmetic != "exact":
+            return twin, arithmetic
+    return fast_copy(model, probe)
+
+
+def _prefers_int8() -> bool:
+    return processor_flags() & {"avx512_vnni", "amx_bf16"} == {"avx512_vnni"}
+
+
 def is_wide_linear(layer: Any) -> bool:
     is_linear = type(layer) is torch.nn.Linear or type(layer).__name__ == "Conv1D"
     return is_linear and min(layer.weight.shape) >= _SMALLEST_WIDTH
