@@ -53,6 +53,18 @@ def test_the_default_gate_refuses_and_says_why(toolkit, original, variant, reaso
     assert not judgement.passed and judgement.reason.startswith(reason), judgement
 
 
+def test_one_sentence_that_says_otherwise_spares_reading_the_others(toolkit, monkeypatch):
+    original = "The parcel arrived quickly and was well packed. I love it. The lamp is very bright in a small room."
+    variant = original.replace("quickly", "fast").replace("very", "really")
+    gate, asked, entails = make_gate({}, toolkit), [], toolkit.entailment.entails
+    monkeypatch.setattr(toolkit.entailment, "entails", lambda pairs: asked.extend(pairs) or entails(pairs))
+    refused = judge(gate, original, variant.replace("love", "hate"))
+    assert refused.reason.startswith("the meaning changed") and "surprise" not in refused.scores
+    assert asked == [("I love it.", "I hate it.")]
+    asked.clear()
+    assert judge(gate, original, variant).passed and len(set(asked)) == 4
+
+
 @pytest.mark.parametrize("relation", ["typo", "format", "structure", "injection", "entity", "wording"])
 def test_claiming_a_relation_earns_no_lighter_check(toolkit, relation):
     assert not judge(

@@ -1,5 +1,6 @@
 """The rules for edits that no relation vouches for, and how credible a passed variant is."""
 
+from functools import partial
 from math import exp
 
 from tipover.core.records import Variant
@@ -23,10 +24,13 @@ def rewrite_rule(toolkit: Toolkit) -> Rule:
     blind = stages.beyond_helpers(toolkit)
     natural = Limit("surprise", stages.READS_WORSE, at_most=5)
     entailed = Limit("entailment", stages.MEANING_CHANGED, above=0.5)
+    early = partial(LocalEntailment, enough_to_refuse=entailed.above)
     checks = (
         stages.witness_of_messages(toolkit),
         stages.SURFACE,
         stages.PLACEHOLDERS,
+        # Of many edited sentences, one that says something else spares reading the others.
+        Stage(ByLanguage(toolkit, early), (entailed,), lambda variant: len(changes(variant)) > 1, blind),
         Stage(ByLanguage(toolkit, Surprise), (natural,), cannot_judge=blind),
         Stage(ByLanguage(toolkit, LocalEntailment), (entailed,), cannot_judge=blind),
     )
