@@ -1,7 +1,7 @@
 """What a search expects each move to take off the margin: a Gaussian belief that every answer narrows.
 
 Effects are taken to add up, so one variant of three moves tests all three. Moves at one place are taken to be alike.
-docs/benchmarks.md says which rows the numbers here were chosen on.
+benchmarks/fit_search.py fits the numbers here.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,14 +12,16 @@ import numpy as np
 from tipover.core.classifier import Scores
 from tipover.engine.search.search import Choice
 
-# Each pair is a constant, and a factor for how much the model leans on the place.
+# Those that end in LEAN are factors for how much the model leans on the place.
 #: What comes through of a move's loss in a glance.
-_GAIN, _GAIN_SPREAD = (0.06, 0.35), (0.05, 0.15)
-#: What any move at a place takes off.
-_SHIFT, _SHIFT_SPREAD = (0.0, 0.2), (0.08, 0.25)
-#: How far one move may be from the others at its place. It grows with the loss.
-_OWN_SPREAD, _SPREAD_OF_A_LOSS = (0.1, 0.15), 0.3
-_USUAL_LOSS, _LOSS_SPREAD = 0.4, 1.0
+_GAIN, _GAIN_BY_LEAN = 0.06, 0.35
+#: What any move at a place takes off, and how sure that is.
+_SHIFT_BY_LEAN = 0.2
+_SHIFT_SPREAD, _SHIFT_SPREAD_BY_LEAN = 0.08, 0.25
+#: How far one move may be from the others at its place.
+_OWN_SPREAD, _OWN_SPREAD_BY_LEAN = 0.13, 0.2
+#: The loss of a move that has had no glance. It is taken to have a spread of 1.
+_USUAL_LOSS = 0.4
 #: How far effects are from adding up.
 _NOISE_OF_A_MOVE = 0.033
 
@@ -28,15 +30,13 @@ class Beliefs:
     """For each move: its place, how much the model `leans` on that, and its loss in a glance, or NaN if it had none."""
 
     def __init__(self, places: Sequence[int], leans: Scores, losses: Scores) -> None:
-        unseen, size = np.isnan(losses), np.abs(leans)
-        losses = np.where(unseen, _USUAL_LOSS, losses)
-        gain = _line(_GAIN, leans.clip(min=0))
-        self._mean = gain * losses + _line(_SHIFT, leans.clip(min=0))
+        unseen, size, support = np.isnan(losses), np.abs(leans), leans.clip(min=0)
+        gain = _GAIN + _GAIN_BY_LEAN * support
+        self._mean = gain * np.where(unseen, _USUAL_LOSS, losses) + _SHIFT_BY_LEAN * support
         self._places = np.asarray(places)
-        self._alike = np.stack([_line(_SHIFT_SPREAD, size), _line(_GAIN_SPREAD, size) * losses])
-        own = _line(_OWN_SPREAD, size) * (1 + _SPREAD_OF_A_LOSS * np.abs(losses))
-        self._own = own**2 + unseen * (gain * _LOSS_SPREAD) ** 2
-        self._variances = self._own + np.square(self._alike).sum(0)
+        self._alike = _SHIFT_SPREAD + _SHIFT_SPREAD_BY_LEAN * size
+        self._own = (_OWN_SPREAD + _OWN_SPREAD_BY_LEAN * size) ** 2 + unseen * gain**2
+        self._variances = self._own + self._alike**2
         #: A row for each answer. Its product with itself is what that took off the covariance, which is never built.
         self._settled = np.empty((0, len(losses)))
 
@@ -78,10 +78,6 @@ class Beliefs:
         """Each move's covariance with the sum of `moves`."""
         shared: Scores = -self._settled[:, moves].sum(1) @ self._settled
         for move in moves:
-            shared += (self._places == self._places[move]) * (self._alike[:, move] @ self._alike)
+            shared += (self._places == self._places[move]) * self._alike[move] * self._alike
             shared[move] += self._own[move]
         return shared
-
-
-def _line(pair: tuple[float, float], leans: Scores) -> Scores:
-    return pair[0] + pair[1] * leans

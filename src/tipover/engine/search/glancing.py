@@ -21,15 +21,12 @@ from tipover.engine.search.search import Choice, Search
 #: As many tokens as a misspelt word has.
 _TYPICAL_GLANCE = "a a a"
 _DEAREST_GLANCE = 0.5
-_SHARE_FOR_GLANCES = 0.5
 _GLANCES_A_PLACE = 10
-_LOOKS_A_WAVE = 4
-#: For variants of one move and of more: how many make a wave, and how unlikely a flip may be, in standard deviations.
-_WAVES, _OPTIMISM = (2, 3), (2.8, 4.0)
-#: The operator's own order counts too, as an explainer on a budget leaves many words at 0.
-_LEAN_OF_THE_FIRST, _MOST_LEAN = 0.1, 1.5
-_LOSS_OF_A_DELETION = 0.1
-_HEADROOM = 1.035
+_GLANCING_WAVE = 2
+#: How unlikely a flip may be, in standard deviations: where moves come alone, and where they may be combined.
+_OPTIMISM_ALONE, _OPTIMISM_TOGETHER = 3.0, 4.2
+#: How far the ceiling of the margin is taken to lie above the highest that was seen.
+_HEADROOM = 0.035
 
 
 def glance_prices(classifier: Classifier, seeds: Sequence[Seed]) -> list[float | None]:
@@ -46,8 +43,6 @@ class GlancingSearch(Search):
         super().__init__(*arguments, **options)
         self._price, self._alone = price, dict[str, float]()
         self._sites = list(map(self._site, range(len(self.moves))))
-        ranks = {site: rank for rank, site in enumerate(dict.fromkeys(self._sites))}
-        self._ranks = np.array([ranks[site] for site in self._sites])
         edits = [move.edits[-1] for move in self.moves]
         self._swaps = [(self.target.text[edit.start : edit.end], edit.replacement) for edit in edits]
         self._deletes = np.array([not has_words(new) for _, new in self._swaps], dtype=bool)
@@ -57,13 +52,9 @@ class GlancingSearch(Search):
         )
 
     def steps(self) -> Steps:
-        """After a failure, one more wave looks for a second in another place."""
-        found_before = 0
-        while self.moves and self._goes_on() and not (found_before or self.out_of_queries):
-            found_before, wave = self._found, self._likeliest()
-            for _ in range(_LOOKS_A_WAVE):
-                if not (words := self._worth_a_glance(wave)):
-                    break
+        while self.moves and self._goes_on() and not self.out_of_queries and not self._found:
+            wave = self._likeliest()
+            if words := self._worth_a_glance(wave):
                 yield from self._glance(words)
                 wave = self._likeliest()
             if not wave:
@@ -71,19 +62,22 @@ class GlancingSearch(Search):
             yield from self._screen(wave)
             yield from self._examine_flips()
 
+    def _goes_on(self) -> bool:
+        """A second flip of a costly operator would have to be cut down and read by the helper models."""
+        return super()._goes_on() and not (self.operator.costly and self._found)
+
     def _likeliest(self) -> list[Choice]:
         """The first wave is asked however hopeless it looks, so that no seed goes untested."""
         whole = float(self._unsquashed(self._margin))
-        leans = whole - self._unsquashed(self._margin - self._scores) + _LEAN_OF_THE_FIRST / (1 + self._ranks)
-        beliefs = Beliefs(self._sites, leans.clip(-_MOST_LEAN, _MOST_LEAN), self._losses())
+        leans = whole - self._unsquashed(self._margin - self._scores)
+        beliefs = Beliefs(self._sites, leans, self._losses())
         drops = whole - self._unsquashed([answer.margin for answer in self.answers.values()])
         for choice, drop in zip(self.answers, drops, strict=True):
             beliefs.learn(choice, drop)
         most, wave = self.operator.max_moves, list[Choice]()
-        while len(wave) < _WAVES[most > 1]:
-            choice, hope = beliefs.best(
-                most, _OPTIMISM[most > 1], self._fits, lambda choice: choice not in self.answers and choice not in wave
-            )
+        optimism = _OPTIMISM_TOGETHER if most > 1 else _OPTIMISM_ALONE
+        while len(wave) < _GLANCING_WAVE:
+            choice, hope = beliefs.best(most, optimism, self._fits, lambda c: c not in self.answers and c not in wave)
             if not choice or (hope < whole and self.answers):
                 break
             wave.append(choice)
@@ -95,21 +89,21 @@ class GlancingSearch(Search):
 
     def _unsquashed(self, margins: Scores | Sequence[float] | float) -> Scores:
         """A sure model's margin levels off, and hardly stirs until most of its evidence is gone. This undoes that."""
-        ceiling = _HEADROOM * max([self._margin, 1e-6, *map(abs, self._alone.values())])
+        ceiling = (1 + _HEADROOM) * max([self._margin, 1e-6, *map(abs, self._alone.values())])
         return np.asarray(np.arctanh((np.asarray(margins) / ceiling).clip(-0.99, 0.99)))
 
     def _losses(self) -> Scores:
         """How much less each move's words say for the label than those they replace; NaN before a glance."""
         said = self._unsquashed([self._alone.get(text, nan) for swap in self._swaps for text in swap])
-        return np.where(self._deletes, _LOSS_OF_A_DELETION, said[::2] - said[1::2])
+        return np.where(self._deletes, 0.0, said[::2] - said[1::2])
 
     def _worth_a_glance(self, wave: list[Choice]) -> list[str]:
-        """Where the wave has a move that had no glance, the words of the next few there; as many as can be paid for."""
+        """Where the wave has a move that had no glance, the words of the next few there; for half the room at most."""
         unseen = [int(move) for move in np.flatnonzero(np.isnan(self._losses()))]
         sites = {self._sites[move] for choice in wave for move in choice if move in unseen}
         due = sorted(m for site in sites for m in [m for m in unseen if self._sites[m] == site][:_GLANCES_A_PLACE])
         words = dict.fromkeys(text for move in due for text in self._swaps[move] if has_words(text))
-        affordable = int(min(self._room, self._allowance * _SHARE_FOR_GLANCES - self._charged) / self._price)
+        affordable = int(self._room / 2 / self._price)
         return [text for text in words if text not in self._alone][: max(0, affordable - 1)]
 
     @property

@@ -21,16 +21,16 @@ from tipover.engine.search.repeating import Repeater
 Choice = tuple[int, ...]
 Asking = Generator[Ask, list[Any], None]
 
-_SHARE_FOR_SINGLE_MOVES = 0.65
 _KEPT_TO_CONFIRM = 2
-_WAVE = 8
-_BEAM = 3
-#: Waves in a row that may bring the margin less than `_PROGRESS` of the way to 0, once half of it is gone. Before, one.
-_PATIENCE = 2
+#: Only an operator with a very long first look, such as a user's own, comes to owe this much.
+_MOST_OWED = 0.5
+# benchmarks/fit_search.py fits the next five.
+_WAVE = 4
+#: Combining goes on while each wave brings the margin this much of the way to 0.
 _PROGRESS = 0.1
 _MOST_MISSES = 12
 #: An operator gives up on a large margin unless it has taken this share of it for each query.
-_OWED_BY_A_QUERY, _MOST_OWED = 1 / 72, 0.5
+_OWED_BY_A_QUERY = 0.014
 _FAR_FROM_FLIPPING = 2.0
 #: No text should crash a model, whatever it means, so the gate is not asked.
 CRASH = Judgement(True, {}, credibility=1.0)
@@ -97,17 +97,12 @@ class Search:
     def steps(self) -> Steps:
         yield from self._ask_original()
         yield from self._try_singles()
-        idle_waves = 0
         while self._goes_on() and not (self._found or self._looks_hopeless() or self.out_of_queries):
-            before = self._lowest_margin()
-            wave = self._next_wave()
-            if not wave or idle_waves >= (_PATIENCE if before < self._margin / 2 else 1):
-                return
-            examined = len(self._examined)
-            yield from self._screen(wave)
+            before, examined = self._lowest_margin(), len(self._examined)
+            yield from self._screen(self._next_wave())
             yield from self._examine_flips()
-            gained = self._lowest_margin() < before * (1 - _PROGRESS) or len(self._examined) > examined
-            idle_waves = 0 if gained else idle_waves + 1
+            if self._lowest_margin() >= min(before, before * (1 - _PROGRESS)) and len(self._examined) == examined:
+                return
 
     def follow_up(self) -> Steps:
         """What the operator wants to know about its failures. It is outside the allowance."""
@@ -130,26 +125,24 @@ class Search:
 
         After a failure, one more wave looks for a second in another place.
         """
-        part = _SHARE_FOR_SINGLE_MOVES if self.operator.max_moves > 1 else 1
-        count = int(min(len(self.moves), max(1, self._room * part)))
-        first = count if self._allowance == inf or self._wanted == inf else min(count, self.operator.first_look)
+        count = len(self.moves)
+        first = count if inf in (self._allowance, self._wanted) else min(count, self.operator.first_look)
         yield from self._screen([(i,) for i in range(first)])
         found_before = 0
         while True:
             yield from self._examine_flips()
-            left = count - len(self.answers)
-            if left < 1 or found_before or not self._goes_on() or self.out_of_queries or self._looks_hopeless():
+            if found_before or not self._goes_on() or self.out_of_queries or self._looks_hopeless():
                 return
             lowest: dict[int, float] = {}
             for (i,) in self.answers:
                 lowest[self._site(i)] = min(self._slack((i,)), lowest.get(self._site(i), inf))
-            untried = [i for i in range(len(self.moves)) if (i,) not in self.answers and i not in self._barred]
+            untried = [i for i in range(count) if (i,) not in self.answers and i not in self._barred]
             # A place that was never tried goes first, and one whose flip was refused goes last.
             untried.sort(key=lambda i: (lowest.get(self._site(i), 0) < 0, lowest.get(self._site(i), 0)))
             if not untried:
                 return
             found_before = self._found
-            yield from self._screen([(i,) for i in untried[: min(_WAVE, left)]])
+            yield from self._screen([(i,) for i in untried[:_WAVE]])
 
     def _examine_flips(self) -> Steps:
         while self._goes_on() and (flips := list(filter(self._is_open_flip, self.answers))):
@@ -194,22 +187,18 @@ class Search:
         return min([self._margin, *map(self._slack, self._standing())])
 
     def _next_wave(self) -> list[Choice]:
-        """The best variants so far with one more move, ordered as if margins added up."""
+        """The best variant that can take one more move, with the best move of each other place."""
         standing = self._standing()
         singles = [choice for choice in standing if len(choice) == 1]
-        guesses: dict[Choice, float] = {}
-        bases = 0
         for base in (choice for choice in standing if len(choice) < self.operator.max_moves):
-            sites: set[int] = set()
+            by_site: dict[int, Choice] = {}
             for single in singles:
-                choice, site = tuple(sorted(base + single)), self._site(single[0])
-                if choice not in self.answers and site not in sites and are_apart(self._edits(choice)):
-                    sites.add(site)
-                    guesses.setdefault(choice, self._slack(base) + self._slack(single))
-            bases += bool(sites)
-            if bases == _BEAM:
-                break
-        return sorted(guesses, key=guesses.__getitem__)[:_WAVE]
+                choice = tuple(sorted(base + single))
+                if choice not in self.answers and are_apart(self._edits(choice)):
+                    by_site.setdefault(self._site(single[0]), choice)
+            if by_site:
+                return list(by_site.values())[:_WAVE]
+        return []
 
     def _screen(self, choices: list[Choice]) -> Asking:
         choices = [choice for choice in choices if choice not in self.answers]
@@ -222,7 +211,11 @@ class Search:
             self.queries += len(choices)
 
     def _try_parts(self, choice: Choice) -> Asking:
-        yield from self._screen(_parts(choice))
+        """The smallest first, until one flips."""
+        for size in range(1, len(choice)):
+            yield from self._screen(parts := list(combinations(choice, size)))
+            if any(map(self._is_open_flip, parts)):
+                return
 
     def _examine(self, choice: Choice) -> Steps:
         yield from self._try_parts(choice)
