@@ -1,9 +1,9 @@
-"""What a scan costs, against plain queries and the peers, on SST-2 with the hub's DistilBERT.
+"""What a scan, a comparison and `tipover verify` cost, on SST-2 with the hub's DistilBERT.
 
     python benchmarks/speed.py DATA WORK [--only PART ...]
 
-Each finished part is kept in WORK/speed, and the same command does the others. `waiting` and `threads` go by the
-clock, so they need an idle machine. Pairs that nobody has judged yet are written to WORK/speed/audit: see audit.py.
+Each finished part is kept in WORK/speed, and the same command does the others; `--only` takes its parts again.
+`waiting` and `threads` go by the clock, so they need an idle machine.
 """
 
 import argparse
@@ -14,73 +14,53 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from unittest.mock import patch
 
-import audit
-import speed_report
-from outcomes import read_outcomes
-from run import run_peer
-from tasks import SPEED, TASKS, read_rows, write_sample
+from compare_cost import compare_cost
+from tables import table
+from tasks import SPEED, write_sample
 
-HERE = Path(__file__).parent
-SECONDS_BETWEEN_PACES = 40
-PEER_SLICES = 2
-LONG_ROWS, LONG_TOKENS, THREAD_ROWS = 8, 512, 150
+SECONDS_BETWEEN_PACES = 30
+THREAD_ROWS, WAITS = 48, 3
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"}
+#: They keep torch and its two libraries of kernels from every newer instruction.
+AVX2 = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+ENVIRONMENTS = {"avx2": ONE_THREAD | AVX2, "waiting": {}, "threads": {}}
 
 
 class Parts:
-    """Each runs in a process of its own, from cold caches."""
+    """Each runs in a process of its own."""
 
     def __init__(self, data: Path, work: Path) -> None:
         self.data, self.work, self.folder, self.model = data, work, work / SPEED.name, SPEED.hub_model
         write_sample(SPEED, data, self.folder / "rows.jsonl")
         self.rows = [json.loads(line) for line in (self.folder / "rows.jsonl").read_bytes().splitlines()]
 
-    def queries(self) -> dict:
-        return self._yardstick().compare_queries()
-
     def default(self) -> dict:
-        return self._scan("default", self.rows)
+        return self._scan("default")
 
-    def paper(self) -> dict:
-        return self._scan("paper", self.rows[: SPEED.scans[1].rows], preset="paper", llm_cache="off")
+    def avx2(self) -> dict:
+        """The same scan, as a processor with neither bfloat16 nor VNNI runs it."""
+        with patch("torch.cpu.get_capabilities", lambda: {"avx2": True}):
+            return self._scan("avx2")
 
-    def deepwordbug(self) -> dict:
-        return self._peer("deepwordbug")
+    def compare(self) -> dict:
+        return compare_cost(self.data, self.work)
 
-    def hurried(self) -> dict:
-        """The default scan with `--max-minutes` at a quarter of DeepWordBug's time, so that its chunks end there."""
-        whole, peer = (json.loads((self.folder / f"{part}.json").read_bytes()) for part in ("default", "deepwordbug"))
-        minutes = speed_report.cost(peer) / 4 * whole["pace"] * whole["seeds"] / 60
-        return self._scan("hurried", self.rows, max_minutes=minutes, shortcuts=False) | {"seeds": whole["seeds"]}
-
-    def pwws(self) -> dict:
-        return self._peer("pwws")
-
-    def long(self) -> dict:
-        """Without shortcuts, whose least number of queries would be most of so small a scan."""
-        import transformers
-
-        tokenizer, task = transformers.AutoTokenizer.from_pretrained(self.model), TASKS["github"]
-        texts = [text for text, _ in read_rows(self.data / task.file, task.columns)]
-        texts = [text for text in texts if len(tokenizer(text, truncation=True)["input_ids"]) == LONG_TOKENS]
-        return self._scan("long", texts[:: len(texts) // LONG_ROWS][:LONG_ROWS], shortcuts=False)
-
-    def llm(self) -> dict:
-        command = [sys.executable, HERE / "llm.py", self.data / "sst2_train.csv", "--seeds", "10", "--plain-seeds", "2"]
-        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    def verify(self) -> dict:
+        """The whole command, with its imports and the loading of its models."""
+        out = self._emptied("verify") / "verdicts.jsonl"
+        command = [sys.executable, "-m", "tipover", "verify", self.data / "pairs/label_flips.csv", "--out", out]
+        subprocess.run([*command, "--threads", "1"], check=True, capture_output=True)
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        passed = [json.loads(line)["passed"] for line in out.read_bytes().splitlines()]
+        pace = self._yardstick().pace()
+        return {"seconds": used.ru_utime + used.ru_stime, "pairs": len(passed), "passed": sum(passed), "pace": pace}
 
     def waiting(self) -> dict:
-        """From the start of the command, with its own choice of threads, until it prints a failure."""
-        started = time.monotonic()
-        with subprocess.Popen(self._command("waiting"), stderr=subprocess.PIPE, text=True) as scan:
-            shown = any("The first failure" in line for line in scan.stderr)
-            seconds = time.monotonic() - started
-            scan.kill()
-        return {"seconds": seconds} if shown else sys.exit("The scan ended without a failure.")
+        return {"seconds": median(self._wait() for _ in range(WAITS))}
 
     def threads(self) -> dict:
         seconds = {}
@@ -89,6 +69,15 @@ class Parts:
             subprocess.run([*self._command("threads"), *flags], check=True, capture_output=True)
             seconds[count] = json.loads((self.folder / "threads/summary.json").read_bytes())["seconds"]
         return seconds
+
+    def _wait(self) -> float:
+        """From the start of the command, with its own choice of threads, until it prints a failure."""
+        started = time.monotonic()
+        with subprocess.Popen(self._command("waiting"), stderr=subprocess.PIPE, text=True) as scan:
+            shown = any("The first failure" in line for line in scan.stderr)
+            seconds = time.monotonic() - started
+            scan.kill()
+        return seconds if shown else sys.exit("The scan ended without a failure.")
 
     def _yardstick(self):
         from yardstick import Yardstick
@@ -103,80 +92,72 @@ class Parts:
         rows = self.folder / "rows.jsonl"
         return [sys.executable, "-m", "tipover", "scan", self.model, rows, "--out", self._emptied(name)]
 
-    def _scan(self, name: str, rows: list, **options: object) -> dict:
-        """After each batch that the scan stores, its time and failures so far are noted; now and then, the pace too."""
+    def _scan(self, name: str) -> dict:
+        """Now and then, when the scan has stored a batch, the clock is stopped and the pace is taken."""
         import tipover
-        from tipover.core.edits import apply_edits
         from tipover.engine.store import Store
         from tipover.runtime.clock import Stopwatch, loading
 
-        yardstick, paces, timeline, steps, save, watch = self._yardstick(), [], [], {}, Store.save, Stopwatch()
+        yardstick, paces, save, watch = self._yardstick(), [], Store.save, Stopwatch()
 
-        def save_and_note(store, chunk, **values):
+        def save_and_pace(store, chunk, **values):
             save(store, chunk, **values)
-            with loading():
-                steps.update({step: timing.cpu_seconds for step, timing in store.timings().items()})
-                flips = [(case.seed.text, case.flips[i].edits) for case in chunk.cases for i in case.reported]
-                timeline.append([watch.cpu_seconds, [(text, apply_edits(text, edits)) for text, edits in flips]])
             if len(paces) * SECONDS_BETWEEN_PACES <= watch.cpu_seconds:
                 with loading():
                     paces.append(yardstick.pace())
 
-        with patch.object(Store, "save", save_and_note):
-            summary = tipover.scan(self.model, rows, self._emptied(name), threads=1, **options).summary
-        return {
+        with patch.object(Store, "save", save_and_pace):
+            summary = tipover.scan(self.model, self.rows, self._emptied(name), threads=1).summary
+        return {key: summary[key] for key in ("seeds", "seeds_failed", "queries")} | {
             "seconds": watch.cpu_seconds,
-            "seeds": summary["seeds"],
-            "seeds_failed": summary["seeds_failed"],
-            "queries": summary["queries"],
             "pace": fmean(paces),
-            "steps": steps,
-            "timeline": timeline,
+            "arithmetic": summary["models"]["classifier"]["screening"],
             "peak_bytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
         }
-
-    def _peer(self, name: str) -> dict:
-        yardstick, count, out = self._yardstick(), SPEED.peer_rows[name], self.folder / f"{name}.jsonl"
-        out.unlink(missing_ok=True)
-        paces = [yardstick.pace()]
-        for number in range(1, PEER_SLICES + 1):
-            run_peer(replace(SPEED, peer_rows={name: count * number // PEER_SLICES}), name, self.work)
-            paces += [yardstick.pace(), yardstick.pace()]
-        seconds, seeds, timeline = 0.0, 0, []
-        for row in map(json.loads, out.read_bytes().splitlines()):
-            seconds, seeds = seconds + row["cpu_seconds"], seeds + (row["status"] != "misclassified")
-            timeline.append([seconds, [(row["original"], row["variant"])] if row["variant"] else []])
-        return {"seconds": seconds, "seeds": seeds, "pace": fmean(paces), "timeline": timeline}
 
 
 PARTS = [name for name in vars(Parts) if not name.startswith("_")]
 
 
+def figures(part: str, found: dict) -> list[tuple[str, str]]:
+    if part == "compare":
+        return [("`compare`", f"{found['ratio']:.2f} scans")]
+    if part == "verify":
+        cost = found["seconds"] / found["pace"] / found["pairs"]
+        passed = f"{found['passed']} of {found['pairs']} pass"
+        return [("`verify`", f"{found['seconds']:.0f} s, {cost:.1f} plain queries a pair; {passed}")]
+    if part == "waiting":
+        return [("The first failure", f"{found['seconds']:.1f} s")]
+    if part == "threads":
+        return [("Two threads", f"{found['1'] / found['2']:.2f} times as fast as one")]
+    name, seeds = f"{part} ({found['arithmetic']})", found["seeds"]
+    return [
+        (f"A plain query, {name}", f"{1000 * found['pace']:.0f} ms"),
+        (f"A scan, {name}", f"{found['seconds'] / found['pace'] / seeds:.1f} plain queries a seed"),
+        (f"Seeds with a failure, {name}", f"{found['seeds_failed']} of {seeds}, in {found['queries']} queries"),
+        (f"Peak memory with the yardstick's model, {name}", f"{found['peak_bytes'] / 1e9:.1f} GB"),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder with the data sets")
-    parser.add_argument("work", type=Path, help="where the runs, the results and the plot go")
-    parser.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=f"of {', '.join(PARTS)}; no report")
+    parser.add_argument("work", type=Path, help="where the runs and the results go")
+    parser.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=f"of {', '.join(PARTS)}")
     parser.add_argument("--here", choices=PARTS, help=argparse.SUPPRESS)
     args = parser.parse_args()
-    results = {part: args.work / SPEED.name / f"{part}.json" for part in PARTS}
+    results = {part: args.work / SPEED.name / f"{part}.json" for part in args.only or PARTS}
     if args.here:
         result = getattr(Parts(args.data, args.work), args.here)()
         results[args.here].write_text(json.dumps(result), encoding="utf-8")
         return
-    for part in args.only or PARTS:
-        if not results[part].exists():
-            environment = os.environ | {"OMP_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"}
-            if part in ("waiting", "threads"):
-                del environment["OMP_NUM_THREADS"], environment["RAYON_NUM_THREADS"]
+    inherited = {name: value for name, value in os.environ.items() if name not in ONE_THREAD}
+    for part, path in results.items():
+        if args.only or not path.exists():
             command = [sys.executable, __file__, args.data, args.work, "--here", part]
-            subprocess.run(command, check=True, stdout=sys.stderr, env=environment)
-    pairs = [pair for outcome in read_outcomes(SPEED, args.work).values() for pair in outcome.pairs]
-    audit.write_sheets(args.data, pairs, args.work / SPEED.name / "audit")
-    if not args.only:
-        found = {part: json.loads(path.read_bytes()) for part, path in results.items()}
-        speed_report.plot(found, args.work / SPEED.name / "speed.png")
-        print(speed_report.render(found))
+            subprocess.run(command, check=True, stdout=sys.stderr, env=inherited | ENVIRONMENTS.get(part, ONE_THREAD))
+    rows = [row for part, path in results.items() for row in figures(part, json.loads(path.read_bytes()))]
+    print(table(("What", "Measured"), rows))
 
 
 if __name__ == "__main__":
