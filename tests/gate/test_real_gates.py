@@ -61,6 +61,7 @@ def test_one_sentence_that_says_otherwise_spares_reading_the_others(toolkit, mon
     refused = judge(gate, original, variant.replace("love", "hate"))
     assert refused.reason.startswith("the meaning changed") and "surprise" not in refused.scores
     assert asked == [("I love it.", "I hate it.")]
+    assert toolkit.entailment.is_packed and toolkit.fluency.is_packed
     asked.clear()
     assert judge(gate, original, variant).passed and len(set(asked)) == 4
 

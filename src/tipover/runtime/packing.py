@@ -81,8 +81,8 @@ class PackedDeberta(PackedLayers):
                 both = torch.stack([project(table) for project in (layer.key, layer.query)])
                 layer.register_buffer("distances", both.view(2, len(table), heads, -1).permute(0, 2, 3, 1))
 
-    def forward(self, *arguments: Any, **given: Any) -> Any:
-        return super().forward(*arguments, **given), None
+    def forward(self, padded: torch.Tensor, mask: Any = None, *_: Any, **given: Any) -> Any:
+        return super().forward(padded, mask.bool(), **given), None
 
     def _attend(self, layer: Any, query: Any, key: Any, value: Any, given: Any) -> torch.Tensor:
         (rows, heads, asking, width), known = query.shape, layer.distances.shape[-1]
@@ -130,4 +130,4 @@ def _real_tokens(padded: torch.Tensor, mask: torch.Tensor | None) -> torch.Tenso
     """transformers hands on no mask if nothing is padded, and otherwise truths or numbers to add, by its attention."""
     if mask is None:
         return torch.ones(padded.shape[:2], dtype=torch.bool, device=padded.device)
-    return mask[:, 0, 0] == 0 if mask.is_floating_point() else mask[:, 0, 0].bool()
+    return mask[:, 0, 0] if mask.dtype == torch.bool else mask[:, 0, 0] == 0

@@ -72,6 +72,13 @@ def test_moves_that_each_leave_the_margin_unshaken_are_found_together():
     assert swaps(search(model, [Swap(3)])) == [set(weak)]
 
 
+def test_the_pairs_of_a_flip_are_not_asked_when_one_of_its_moves_is_enough():
+    model = Squasher({2, 11, 20}, {"w2_0": -9})
+    case = search(model, [Swap(3)])
+    sizes = {text.count("_") for text in model.asked if " " in text}
+    assert [trial.words for trial in reported(case)] == [("w2",)] and sizes == {0, 1, 3}
+
+
 def test_a_seed_that_cannot_break_is_tested_and_then_left():
     case = search(Squasher(set(range(12)), {}), [Swap(3)])
     assert not case.flips and case.stop == "exhausted" and 0 < sum(tally.variants for tally in case.tallies) < 20
