@@ -14,7 +14,7 @@ from tipover.runtime.encoding import input_device
 from tipover.runtime.precision import sharing_weights
 
 _PARTS = ("query", "key", "value", "merge", "first_norm", "widen", "activate", "narrow", "second_norm")
-_BERT = (
+_BERT: tuple[str, ...] = (
     *("attention.self.query", "attention.self.key", "attention.self.value"),
     *("attention.output.dense", "attention.output.LayerNorm"),
     *("intermediate.dense", "intermediate.intermediate_act_fn", "output.dense", "output.LayerNorm"),
@@ -78,7 +78,7 @@ class PackedDeberta(PackedLayers):
         with torch.no_grad():
             table = encoder.get_rel_embedding()
             for layer in self.layers:
-                both = torch.stack([project(table) for project in (layer.key, layer.query)])
+                both = torch.stack([project(table) for project in map(layer.get_submodule, ("key", "query"))])
                 layer.register_buffer("distances", both.view(2, len(table), heads, -1).permute(0, 2, 3, 1))
 
     def forward(self, padded: torch.Tensor, mask: Any = None, *_: Any, **given: Any) -> Any:
