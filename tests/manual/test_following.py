@@ -137,4 +137,5 @@ def test_normalising_closes_some_of_the_holes_that_evasion_finds(follow, tickets
     Path("tipover.toml").write_text(QUICK)
     follow("evasion.md")
     bare, guarded = (tipover.load_run(f"runs/{name}").summary["normalising"] for name in ("spam", "guarded"))
-    assert bare["seeds_closed"] > guarded["seeds_closed"] == 0
+    closed = [sum(trick["closed"] for trick in run["tricks"].values()) for run in (bare, guarded)]
+    assert closed[0] > closed[1] == 0
