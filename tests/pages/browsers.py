@@ -178,9 +178,9 @@ class Browser:
 
 
 class Chromium(Browser):
-    def open(self, path, fragment="", width=DESKTOP, scheme="light"):
+    def open(self, path, fragment="", width=DESKTOP, scheme="light", height=800):
         command = self.driver.execute_cdp_cmd
-        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         command("Emulation.setDeviceMetricsOverride", screen)
         command("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
         command("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.downloads)})

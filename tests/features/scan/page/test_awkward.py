@@ -47,6 +47,22 @@ def test_nothing_sticks_out_and_77_classes_leave_it_short(browser, page, width):
     assert all(label in browser.texts("#setup details")[0] for label in awkward.LABELS)
 
 
+def test_a_phones_first_screen_has_the_rate_and_a_finding_that_leads_to_its_failures(browser, runs):
+    flips = [
+        runs.flip(old, new, before=was, after=now, passed=was != COMPLAINT) for old, new, was, now in awkward.FLIPS[:9]
+    ]
+    browser.open(
+        runs.make(flips, waiting=2, model="some-organisation/a-model-with-a-long-name") / "report.html",
+        width=PHONE,
+        height=640,
+    )
+    assert [browser.look("isOnScreen", part) for part in ("h1", "#caveats", ".finding h3")] == [True] * 3
+    link = browser.find(".finding a").text
+    browser.click(".finding a")
+    assert (link, browser.find("#count").text) == ("See 7 failures", "7 of 7")
+    assert (browser.find("#finding").get_attribute("value"), browser.look("isOnScreen", "#count")) == ("0", True)
+
+
 def test_right_to_left_text_runs_from_the_right_and_arrows_point_at_the_new_class(browser, page):
     browser.open(page)
     browser.click(".cue summary")

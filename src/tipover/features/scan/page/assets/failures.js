@@ -152,14 +152,12 @@ class FailureList {
   }
 
   #click({ target, detail: clicks }) {
-    const { verdict, finding } = target.dataset;
+    const { verdict } = target.dataset;
     // The second half of a double click would take the verdict back.
     if (verdict && clicks < 2) {
       this.#judge(target.closest(".failure"), target.getAttribute("aria-pressed") === "true" ? null : verdict);
     } else if (target.matches(".unfold")) {
       this.#unfold(target.closest(".failure"));
-    } else if (finding) {
-      setTimeout(() => (location.hash = `failures?finding=${finding}`));
     }
   }
 
