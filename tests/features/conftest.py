@@ -38,8 +38,3 @@ def firefox_browser(firefox):
     browser = Browser(firefox, firefox.downloads)
     yield browser
     browser.clear()
-
-
-@pytest.fixture(params=["browser", "firefox_browser"], ids=["chromium", "firefox"])
-def each_browser(request):
-    return request.getfixturevalue(request.param)

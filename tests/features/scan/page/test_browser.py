@@ -139,4 +139,6 @@ def test_a_run_shows_itself_in_a_notebook(browser, runs, tmp_path):
     browser.press("jr")
     assert browser.texts("#list .status")[0] == "rejected"
     browser.press("ku")
+    browser.click(".finding a")
+    assert 0 < len(rows(browser)) < 4
     browser.driver.switch_to.default_content()
