@@ -114,6 +114,7 @@ def test_a_search_that_ends_when_its_seed_breaks_breaks_the_seeds_that_a_scan_do
     assert thorough.failures == whole.failures and NOT_THOROUGH not in thorough.summary["notices"]
     assert {f.row for f in brief.failures} == {f.row for f in whole.failures}
     assert brief.summary["queries"] < whole.summary["queries"] and NOT_THOROUGH in brief.summary["notices"]
+    assert thorough.summary["remedies"] and not brief.summary["remedies"]
     everyday = [{name: own["everyday"] for name, own in run.summary["relations"].items()} for run in (brief, whole)]
     assert everyday[0] == everyday[1] and everyday[0]["format"]["changed"]
     # Its rate of one relation is too low, so no scan may take it over and hold it to a limit.

@@ -81,6 +81,8 @@ def compare(
         thorough = thorough or _was_thorough(folder) or not preset_of(options).searches
         for side, other in (("old", "new"), ("new", "old")):
             settings[side] |= {"by": by, "thorough": thorough}
+            if not thorough and options.get("remedies") is None:
+                settings[side]["remedies"] = False
             # Asking about every row at once is outside any cap, and would not be spread over a cluster.
             if not thorough and all(options.get(name) is None for name in ("max_queries", "max_minutes", "ray")):
                 settings[side]["unpaired"] = mistaken_rows(
