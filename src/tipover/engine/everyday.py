@@ -66,16 +66,20 @@ def expected_draws(plan: Plan, operator: Operator, ration: float = inf) -> tuple
     return _SEEDS_IF_COSTLY if any(other.costly for other in kin) else 1, min(_MOST_DRAWS, room * _SHARE)
 
 
+def is_drawn_for(plan: Plan, operator: Operator, target: Target, cap: Ration) -> bool:
+    chance, _ = expected_draws(plan, operator, cap.searching)
+    return target.random("everyday", plan.relations[operator.name].name).random() < chance
+
+
 def draw_moves(plan: Plan, searches: Sequence[Search], proposals: Sequence[Proposal], cap: Ration) -> list[list[Move]]:
     """For the finished `searches` of one operator, and the `proposals` that they were given."""
     operator = searches[0].operator
-    chance, draws = expected_draws(plan, operator, cap.searching)
-    relation = plan.relations[operator.name].name
+    _, draws = expected_draws(plan, operator, cap.searching)
     counts = {
         i: count
         for i, (search, proposal) in enumerate(zip(searches, proposals, strict=True))
         if search.moves and OUT_OF_REACH not in proposal.problems
-        if search.target.random("everyday", relation).random() < chance
+        if is_drawn_for(plan, operator, search.target, cap)
         if (count := int(draws + search.target.random("draws", operator.name).random()))
     }
     drawn: list[list[Move]] = [[] for _ in searches]

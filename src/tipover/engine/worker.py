@@ -15,7 +15,7 @@ from tipover.core.expectations import Expectation, same
 from tipover.core.protocols import WAITING, Operator, Proposal, Question, Target
 from tipover.core.records import Attribution, Trigger
 from tipover.engine.direction import Direction
-from tipover.engine.everyday import Draws, draw_moves, key_of
+from tipover.engine.everyday import Draws, draw_moves, is_drawn_for, key_of
 from tipover.engine.plan import SHARE_FOR_EXPLAINING, Plan
 from tipover.engine.ranking import choose_reported, is_convincing
 from tipover.engine.results import MISCLASSIFIED, OTHER_LABEL, UNPAIRED, Case, Chunk, Primer, Ration, Spent, Tally
@@ -260,8 +260,9 @@ class Worker:
         return not goes_on and any(map(is_convincing, case.flips))
 
     def _propose(self, operator: Operator, pairs: list[tuple[Case, Target]]) -> list[Proposal]:
-        """The everyday variants of an operator that is not guided are drawn from these proposals."""
-        due = [target for case, target in pairs if not (operator.guided and self._is_settled(case, operator))]
+        """A settled seed needs a proposal only for its everyday variants."""
+        drawn = partial(is_drawn_for, self.plan, operator, cap=self._ration)
+        due = [target for case, target in pairs if not self._is_settled(case, operator) or drawn(target)]
         made = dict(zip((target.seed.row for target in due), operator.propose(due) if due else [], strict=True))
         return [made.get(case.seed.row, Proposal()) for case, _ in pairs]
 
