@@ -14,6 +14,9 @@ from tipover.features.scan.evidence import judge_comparison
 from tipover.features.scan.notices import NOT_THOROUGH
 from tipover.features.scan.options import LABEL
 
+#: An everyday rate of fewer says nothing, as no difference could be told from chance.
+_FEWEST_SEEDS = 6
+
 #: By row: whether something holds for the old model, and for the new one.
 Pairs = dict[int, tuple[bool, bool]]
 
@@ -117,10 +120,13 @@ def _everyday(old: Side, new: Side, seeds: Pairs) -> dict[str, dict[str, Any]]:
     figures = {}
     for name in old.everyday.keys() & new.everyday.keys():
         before, after = old.everyday[name], new.everyday[name]
-        if pairs := [(before[row], after[row]) for row in seeds if row in before and row in after]:
+        pairs = [(before[row], after[row]) for row in seeds if row in before and row in after]
+        if len(pairs) >= _FEWEST_SEEDS:
             figures[name] = paired_means(pairs)
     allow_for_many(figures.values())
-    return dict(sorted(figures.items(), key=lambda item: (-item[1]["old"]["rate"] - item[1]["new"]["rate"], item[0])))
+    # By the intervals' low ends, so that a thin sample does not lead.
+    lows = {name: own["old"]["ci"][0] + own["new"]["ci"][0] for name, own in figures.items()}
+    return {name: figures[name] for name in sorted(figures, key=lambda n: (-lows[n], -figures[n]["rows"], n))}
 
 
 def _slices(old: Side, right: Pairs, broken: Pairs) -> dict[str, dict[str, dict[str, Any]]]:
