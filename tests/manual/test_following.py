@@ -5,6 +5,7 @@ import runpy
 import shlex
 import shutil
 import subprocess
+import tomllib
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -18,9 +19,9 @@ from tests.manual.pages import DOCS, steps
 QUICK = 'operator = ["typo"]\nlimit = 24\nbudget = 30\nshortcuts = "off"\n'
 
 
-def wording(line):
-    """Numbers move with the hardware."""
-    return " ".join(re.sub(r"[\d.,]*\d", "0", line).split())
+def wording(text):
+    """Numbers move with the hardware, and line breaks with the terminal."""
+    return " ".join(re.sub(r"[\d.,]*\d", "0", text).split())
 
 
 @pytest.fixture
@@ -40,10 +41,10 @@ def follow(cli, monkeypatch):
                 result = cli(*arguments)
                 status = re.search(r"# exits with status (\d)", line)
                 assert result.status == (int(status[1]) if status else 0), (line, result)
-                printed = set(map(wording, result.out.splitlines()))
+                printed = wording(result.out)
                 # Which failures are shown as examples depends on the search.
                 told = [wording(own) for own in shown.splitlines() if not re.search(r"→|\[-|: expected ", own)]
-                assert not [own for own in told if own and own not in printed], (line, result.out)
+                assert not [own for own in told if own not in printed], (line, result.out)
             case ["python", script]:
                 runpy.run_path(script)
             case ["cd", folder]:
@@ -101,6 +102,13 @@ def test_the_page_on_data(follow, tickets, tmp_path, monkeypatch):
 def example(page, holding):
     [code] = (code for _, code, _ in steps(DOCS / page) if holding in code)
     return code
+
+
+def test_the_reports_remedy_mends_most_failures(follow, tickets, monkeypatch):
+    monkeypatch.chdir(tickets)
+    bare = tipover.scan("model.skops", "dev.csv", "runs/dev", **tomllib.loads(QUICK))
+    follow("report.md")
+    assert tipover.load_run("runs/mended").summary["seeds_failed"] < bare.summary["seeds_failed"] / 2
 
 
 def test_a_function_and_an_object_are_models(cli, tmp_path, monkeypatch):
