@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import takewhile
 from math import log10
+from random import Random
 
 import regex
 
@@ -114,6 +115,20 @@ def misspellings(word: str, text: str, language: Language) -> list[str]:
     if is_typed_by_letter(word, language) or not regex.match(f"(?V1){language.letters}", word):
         found += [slip for slip in language.slips(word) if not spells_another_word(word, slip, language)]
     return [other for other in dict.fromkeys(found) if other != word and language.suits(other, text)]
+
+
+def typos(word: str, text: str, language: Language, random: Random) -> Iterator[str]:
+    """Every slip in a word of `text` that spells no other word, the likeliest kinds first.
+
+    The language's own come before those of any keyboard, which `random` orders within their kinds.
+    """
+    own = misspellings(word, text, language)
+    yield from own
+    if is_typed_by_letter(word, language):
+        keyed = slips(word, language)
+        random.shuffle(keyed)
+        keyed.sort(key=lambda slip: not is_commonest_slip(word, slip))
+        yield from (slip for slip in keyed if slip not in own and not spells_another_word(word, slip, language))
 
 
 def habits(text: str, language: Language) -> list[list[Edit]]:

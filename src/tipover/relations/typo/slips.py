@@ -7,16 +7,7 @@ import regex
 
 from tipover.core.edits import Edit
 from tipover.core.protocols import OUT_OF_REACH, Move, Proposal, Target
-from tipover.core.words import Word
-from tipover.lang.spelling import (
-    habits,
-    is_commonest_slip,
-    is_english_term,
-    is_typed_by_letter,
-    misspellings,
-    slips,
-    spells_another_word,
-)
+from tipover.lang.spelling import habits, is_english_term, is_typed_by_letter, typos
 from tipover.relations.rule import RuleOperator
 
 _MOST_WORDS = 6
@@ -40,22 +31,13 @@ class Typo(RuleOperator):
 
 
 def _by_word(target: Target) -> Iterator[list[Move]]:
-    """The language's own slips come before those of any keyboard."""
     text, language = target.text, target.pack
     for word in target.words:
         if language.lower(word.text) in language.function_words or is_english_term(word.text, text, language):
             continue
-        own, by_letter = misspellings(word.text, text, language), is_typed_by_letter(word.text, language)
-        if own or by_letter:
-            options = dict.fromkeys(chain(own, _key_slips(word, target) if by_letter else ()))
-            yield [Move((Edit(word.start, word.end, slip),), word.text) for slip in islice(options, _SLIPS_PER_WORD)]
-
-
-def _key_slips(word: Word, target: Target) -> Iterator[str]:
-    options = slips(word.text, target.pack)
-    target.random(Typo.name, word.start).shuffle(options)
-    options.sort(key=lambda slip: not is_commonest_slip(word.text, slip))
-    return (slip for slip in options if not spells_another_word(word.text, slip, target.pack))
+        options = list(islice(typos(word.text, text, language, target.random(Typo.name, word.start)), _SLIPS_PER_WORD))
+        if options or is_typed_by_letter(word.text, language):
+            yield [Move((Edit(word.start, word.end, slip),), word.text) for slip in options]
 
 
 def _habits(target: Target) -> Iterator[Move]:
