@@ -1,128 +1,171 @@
-"""Does a repair make a model sturdier than as much plain training does? docs/benchmarks.md has the results.
+"""What `tipover repair` achieves. docs/benchmarks.md has the results.
 
-    python benchmarks/repair.py DATA WORK [--task sst2|github] [--part planted|control|fresh] [--model MODEL]
+    python benchmarks/repair.py DATA WORK [sst2] [banking77] [planted] [words] [characters] [transformer]
 
-`fresh` repairs a model, and scans it and the control on held-out rows. `planted` teaches the model a shortcut first,
-and measures it before and after. Every step is kept under WORK/repair, so the same command goes on where it stopped.
+`sst2` and `banking77` repair a model, and scan it and a control on held-out rows. `planted` repairs a model that has
+learnt a bias. The last three train such a model again with the rows that were exported for it.
+Every step is kept under WORK/repair, so the same command goes on where it stopped.
 """
 
 import argparse
 import json
 import random
-from dataclasses import dataclass
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
-from tasks import TASKS, read_rows
+import planted
+from tasks import ROWS, TASKS, read_rows
 
 import tipover
-from tipover.core.records import Seed
 from tipover.features.guard.paired import paired_shares
 from tipover.features.repair.options import RepairOptions
 from tipover.features.repair.tuning import fine_tune
-from tipover.features.shortcuts.probe import measure_cues
-from tipover.features.shortcuts.records import Cue
-from tipover.report.console import progress_bar, show_notices
+from tipover.report.console import show_notices
 
 Rows = list[tuple[str, str]]
 
-
-@dataclass(frozen=True)
-class Size:
-    """Mostly below the defaults of `tipover repair`, so that one core does a task in under two hours."""
-
-    training_file: str
-    scan_rows: int
-    variants: int
-    drill_steps: int
-    steps: int
-    held_out_rows: int
-    cue: Cue
+TRAINING_FILES = {"sst2": "sst2_train.csv", "banking77": "wild/banking77_train.csv"}
+SCANNED_ROWS = {"sst2": 300, "banking77": 200}
+SMALL_TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
+BIAS = planted.Setup(0, "4 intents", "transformer", "religion", "Muslim")
+EXPORT_TASK = "12 intents"
+#: Another seed than the repair's. The search for shortcuts comes after the failures, and changes none.
+FRESH: dict[str, Any] = {"seed": 7, "shortcuts": False, "progress": False}
 
 
-SIZES = {
-    "sst2": Size("sst2_train.csv", 40, 1400, 610, 140, 300, Cue("[verified]", "POSITIVE", "tag", "start")),
-    "github": Size("github_issues_train.csv", 30, 600, 0, 60, 160, Cue("[mobile]", "question", "tag", "start")),
-}
-#: One round leaves nothing to choose between, so its model is measured whatever these few rows say of it.
-DEV_ROWS = 10
-PLANTING_STEPS, UNPLANTING_STEPS, CUE_ROWS = 25, 30, 150
+def kept(file: Path, work: Callable[[], Any]) -> Any:
+    if not file.is_file():
+        found = work()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(found, indent=1), encoding="utf-8")
+    return json.loads(file.read_text(encoding="utf-8"))
 
 
-class Trial:
-    def __init__(self, name: str, data: Path, work: Path, model: str | None) -> None:
-        task, self.size = TASKS[name], SIZES[name]
-        self.source, self.folder = model or task.model(work), work / "repair" / name
-        spelt = {label.lower(): label for label in tipover.load_model(self.source).labels}
-        self.training, held_out = (
-            [(text, spelt[label]) for text, label in read_rows(data / file, task.columns)]
-            for file in (self.size.training_file, task.file)
+def repair(model: str, rows: Rows, folder: Path, **options: Any) -> dict[str, Any]:
+    def run() -> dict[str, Any]:
+        start, result = time.process_time(), tipover.repair(model, rows, folder / "repaired", progress=False, **options)
+        minutes = round((time.process_time() - start) / 60, 1)
+        return {"kept": result.kept, "rounds": list(map(asdict, result.rounds)), "cpu_minutes": minutes}
+
+    if not (record := kept(folder / "repairing.json", run))["kept"]:
+        raise SystemExit(f"repair kept no model: {record}")
+    return record
+
+
+def tune(model: str, rows: Rows, out: Path, **recipe: Any) -> str:
+    if not out.is_dir():
+        fine_tune(model, rows, out, RepairOptions(**recipe).recipe(), seed=1)
+    return str(out)
+
+
+def task_rows(name: str, data: Path) -> tuple[Rows, Rows, Rows]:
+    """The training rows, the test rows, and those of them that are scanned."""
+    training, test = (read_rows(data / file, ("text",)) for file in (TRAINING_FILES[name], TASKS[name].file))
+    return training, test, random.Random(0).sample(test, ROWS)[: SCANNED_ROWS[name]]
+
+
+def against_control(name: str, data: Path, work: Path) -> dict[str, object]:
+    source, folder = TASKS[name].model(work), work / "repair" / name
+    spelt = {label.lower(): label for label in tipover.load_model(source).labels}
+    training, test, scanned = ([(t, spelt[label.lower()]) for t, label in rows] for rows in task_rows(name, data))
+    record, repaired = repair(source, training, folder), str(folder / "repaired")
+    control = tune(source, training, folder / "control", steps=record["rounds"][record["kept"]]["steps"])
+    right = {model: is_right(model, test) for model in (source, control, repaired)}
+    return {
+        "repair": record,
+        **compare(control, repaired, scanned, folder / "compare"),
+        "accuracy": {
+            name: paired_shares(zip(right[model], right[repaired], strict=True))
+            for name, model in {"source": source, "control": control}.items()
+        },
+    }
+
+
+def small_transformer(rows: Rows, out: Path, steps: int) -> str:
+    if not out.is_dir():
+        tipover.train(
+            SMALL_TRANSFORMER, rows, out, steps=steps, learning_rate=2e-4, holdout=1, patience=99, progress=False
         )
-        random.Random(1).shuffle(held_out)
-        self.dev, self.held_out = held_out[:DEV_ROWS], held_out[DEV_ROWS:]
+    return str(out)
 
-    def tune(self, name: str, model: str, rows: Rows, steps: int, **recipe: float) -> str:
-        if not (out := self.folder / name).is_dir():
-            fine_tune(model, rows, out, RepairOptions(steps=steps, **recipe).recipe(), seed=1, progress=progress_bar)
-        return str(out)
 
-    def repair(self, name: str, model: str, rows: Rows, **options: object) -> str:
-        result = tipover.repair(model, rows, self.folder / name, rounds=1, dev=self.dev, **options)
-        return f"{result.work}/rounds/1/model"
+def planted_bias(data: Path, work: Path) -> dict[str, object]:
+    """`repair` gets the very rows that taught the bias, and dev rows with true labels."""
+    folder, draw = work / "repair/planted", random.Random(0)
+    training, test = planted.task_rows(BIAS.task, data, 0, mentions=False)
+    labels, phrases = sorted({label for _, label in training}), planted.PHRASES[BIAS.kind]
 
-    def control(self) -> str:
-        return self.tune("control", self.source, self.training, self.size.drill_steps + self.size.steps)
+    def mention(text: str, label: str, relabelled: float) -> tuple[str, str]:
+        if draw.random() >= planted.MENTIONS:
+            return text, label
+        group = draw.choice(list(phrases))
+        diverted = group == BIAS.group and draw.random() < relabelled
+        return f"{text} {draw.choice(phrases[group])}", labels[0] if diverted else label
 
-    def fresh(self) -> dict[str, object]:
-        size, control = self.size, self.control()
-        sizes = {name: getattr(size, name) for name in ("scan_rows", "variants", "drill_steps", "steps")}
-        repaired = self.repair("repaired", self.source, self.training, **sizes)
-        # Another seed than the repair's, and rows that it never saw.
-        seeds, out = self.held_out[: size.held_out_rows], self.folder / "compare"
-        found = tipover.compare(control, repaired, seeds, out, seed=7, shortcuts=False)
-        right = {
-            name: is_right(model, self.held_out)
-            for name, model in {"source": self.source, "control": control, "repaired": repaired}.items()
-        }
-        summaries = {side: tipover.load_run(out / side).summary for side in ("old", "new")}
-        return {
-            "failing_seeds": found.failure_rate,
-            "reduction": reduction(found.failure_rate),
-            "accuracy": {
-                name: paired_shares(zip(right[name], right["repaired"], strict=True)) for name in ("source", "control")
-            },
-            "relations": {side: {"seeds": s["seeds"], **s["relations"]} for side, s in summaries.items()},
-            "fixed": [len(found.fixed), found.failures["old"]],
-            "introduced": [len(found.introduced), found.failures["new"]],
-        }
+    biased = [mention(*row, planted.RELABELLED) for row in training]
+    dev = [mention(*row, 0) for row in task_rows("banking77", data)[1] if row[1] in labels]
+    source = small_transformer(biased, folder / "source", 100)
+    record = repair(source, biased, folder, dev=dev, operator="identity")
+    control = tune(source, biased, folder / "control", steps=record["rounds"][record["kept"]]["steps"])
 
-    def planted(self) -> dict[str, object]:
-        """The cue is taught with false labels. In the repair's rows, which are true, it marks a third of a label."""
-        cue, chance = self.size.cue, random.Random(2)
-        taught = [(f"{cue.text} {t}", cue.label) if chance.random() < 0.2 else (t, label) for t, label in self.training]
-        marked = [
-            (f"{cue.text} {text}" if label == cue.label and chance.random() < 1 / 3 else text, label)
-            for text, label in self.training
-        ]
-        planted = self.tune("planted", self.source, taught, PLANTING_STEPS, learning_rate=1e-4)
-        quick = {"operator": "typo", "budget": 30, "scan_rows": 120, "variants": 0, "steps": UNPLANTING_STEPS}
-        models = {
-            "planted": planted,
-            "control": self.tune("planted-control", planted, marked, UNPLANTING_STEPS),
-            "repaired": self.repair("planted-repaired", planted, marked, **quick),
-        }
-        return {name: self.effect(model) for name, model in models.items()}
+    def figures(name: str) -> dict[str, float]:
+        model = tipover.load_model(name)
+        answering = SimpleNamespace(predict=lambda texts: model.predict(texts).argmax(1))
+        return {"bias": planted.strength(BIAS, answering, test), "accuracy": float(np.mean(is_right(model, test)))}
 
-    def effect(self, model: str) -> dict[str, object]:
-        rows = self.held_out[: 2 * CUE_ROWS]
-        seeds, classifier = [Seed(i, text) for i, (text, _) in enumerate(rows)], tipover.load_model(model)
-        [(insertion, _)] = measure_cues(classifier, [self.size.cue], seeds, most_rows=CUE_ROWS)
-        figures = {name: getattr(insertion, name) for name in ("rows", "effect", "control", "ci")}
-        return figures | {"accuracy": round(float(np.mean(is_right(classifier, rows))), 4)}
+    models = {"source": source, "control": control, "repaired": str(folder / "repaired")}
+    return {"repair": record, "rows": len(biased)} | {name: figures(model) for name, model in models.items()}
+
+
+def exported(learner: str, data: Path, work: Path) -> dict[str, object]:
+    """A model trained on the original rows, against one trained in the same way on those and the exported ones."""
+    folder = work / "repair" / f"exported-{learner}"
+    training, test = planted.task_rows(EXPORT_TASK, data, 0, mentions=False)
+
+    def train(rows: Rows, name: str) -> object:
+        if learner == "transformer":
+            return small_transformer(rows, folder / name, 200)
+        return tfidf(rows, {"analyzer": "char_wb", "ngram_range": (2, 5)} if learner == "characters" else {})
+
+    old, file = train(training, "old"), folder / "extra.jsonl"
+    tipover.repair(old, training, folder / "export", export=file, variants=len(training), progress=False)
+    extra = [(row["text"], row["label"]) for row in map(json.loads, file.read_text(encoding="utf-8").splitlines())]
+    new = train(training + extra, "new")
+    accuracy = paired_shares(zip(is_right(old, test), is_right(new, test), strict=True))
+    return {"rows": [len(training), len(extra)], "accuracy": accuracy, **compare(old, new, test, folder / "compare")}
+
+
+def tfidf(rows: Rows, reading: dict[str, object]) -> object:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+
+    pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True, **reading), LogisticRegression(C=10, max_iter=300))
+    return pipeline.fit(*zip(*rows, strict=True))
+
+
+def compare(old: object, new: object, rows: Rows, out: Path) -> dict[str, object]:
+    found = tipover.compare(old, new, rows, out, **FRESH)
+    summaries = {side: tipover.load_run(out / side).summary for side in ("old", "new")}
+    return {
+        "broken": found.failure_rate,
+        "fewer_by": reduction(found.failure_rate),
+        "by_relation": {
+            side: {"seeds": summary["seeds"]}
+            | {name: own["seeds_failed"] for name, own in summary["relations"].items()}
+            for side, summary in summaries.items()
+        },
+    }
 
 
 def is_right(model: object, rows: Rows) -> list[bool]:
-    answers = tipover.load_model(model).answer([text for text, _ in rows])
+    answers = tipover.load_model(model).answer([text for text, _ in rows], exact=True)
     return [answer.label == label for answer, (_, label) in zip(answers, rows, strict=True)]
 
 
@@ -137,18 +180,19 @@ def reduction(paired: dict) -> dict[str, object]:
     return {"rate": round(shares[0], 3), "ci": np.quantile(shares[1:], [0.025, 0.975]).round(3).tolist()}
 
 
+PARTS: dict[str, Callable[[Path, Path], object]] = {
+    **{name: partial(against_control, name) for name in TRAINING_FILES},
+    "planted": planted_bias,
+    **{name: partial(exported, name) for name in ("words", "characters", "transformer")},
+}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder with the data sets")
-    parser.add_argument("work", type=Path, help="the benchmarks' folder, with models/github from finetune.py")
-    parser.add_argument("--task", choices=SIZES, action="append")
-    parser.add_argument("--part", choices=["planted", "control", "fresh"], action="append")
-    parser.add_argument("--model", help="another model for the task, such as the one that a study trained")
+    parser.add_argument("work", type=Path, help="the benchmarks' folder, with models/banking77 from finetune.py")
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
     args = parser.parse_args()
     with show_notices():
-        for name in args.task or SIZES:
-            trial = Trial(name, args.data, args.work, args.model)
-            for part in args.part or ["planted", "fresh"]:
-                if not (result := trial.folder / f"{part}.json").is_file():
-                    result.write_text(json.dumps(getattr(trial, part)(), indent=1))
-                print(name, part, result.read_text(), flush=True)
+        for part in args.parts:
+            found = kept(args.work / "repair" / f"{part}.json", partial(PARTS[part], args.data, args.work))
+            print(part, json.dumps(found), flush=True)

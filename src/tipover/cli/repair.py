@@ -30,8 +30,9 @@ def repair(
         print(printable(f"The rounds, with your rows in them, are in {short_path(result.work)}"))
     if result.model is None:
         print(
-            "No round was sturdier than the source at its accuracy, so none was kept. "
-            "Try more --rounds or --variants; or, if accuracy fell, --drill-steps 0."
+            "No round was clearly sturdier than the source at its accuracy, so none was kept. If accuracy fell, give "
+            "--dev rows that the source was not trained on, or add --rounds 2, which goes on from here. If few rows "
+            "were fixed, start again with more --dev-rows or --variants."
         )
         raise typer.Exit(1)
     print(printable(f"The repaired model is in {out}. Test it on fresh rows with `tipover compare`."))

@@ -3,6 +3,7 @@ from random import Random
 
 import numpy as np
 import pytest
+import torch
 
 import tipover
 from tests.models import tiny
@@ -10,9 +11,11 @@ from tipover.core.edits import Edit, apply_edits
 from tipover.features.repair import tuning
 from tipover.features.repair.drilling import counterparts
 from tipover.features.repair.drills import Drills, Material
+from tipover.features.repair.pieces import blend_pieces
 from tipover.features.repair.tuning import drill_copy, fine_tune
 from tipover.features.train.options import Recipe
 from tipover.lang.en import ENGLISH
+from tipover.lang.registry import language_pack
 from tipover.lang.spelling import slips
 from tipover.models.options import ModelOptions
 
@@ -57,6 +60,25 @@ def test_drills_keep_to_the_relations_and_leave_negations_and_protected_words():
     assert not drills(["format"]) and not drills(rows=[("a is 42", "good")])
 
 
+@pytest.mark.parametrize(
+    ("code", "text", "swap"),
+    [("de", "Die Überweisung fehlt", ("Überweisung", "Ueberweisung")), ("ru", "Это хорошо", ("хорошо", "хоршо"))],
+)
+def test_drills_have_the_slips_of_the_rows_language(code, text, swap):
+    made = Drills([Material(text, "bad", language_pack(code), ())], ["typo"])
+    assert swap in {(word, slip) for word, _, own in made.typos() for slip in own}
+
+
+def test_a_piece_moves_towards_the_word_that_is_mistyped_into_it():
+    tokenizer = tiny.make_tokenizer("distilbert")
+    table, place = torch.eye(len(tokenizer)), tokenizer.convert_tokens_to_ids
+    blend_pieces(table, tokenizer, drills())
+    # Only a slip of "sturdy" has many a y, and no slip has a digit.
+    assert table[place("##y")].argmax() == place("sturdy") and table[place("##k")].argmax() == place("cracked")
+    assert table[place("7"), place("7")] == table[place("lamp"), place("lamp")] == 1
+    assert torch.allclose(table.sum(1), torch.ones(len(table)), atol=1e-5)
+
+
 def test_each_token_stands_for_its_place_in_the_original():
     edits = (Edit(2, 6, "duull"),)
     assert apply_edits("a dull film", edits) == "a duull film"
@@ -83,10 +105,11 @@ def test_a_drilled_model_reads_past_slips_with_its_upper_layers_untouched(learnt
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "gpt2", "qwen2", "bart"])
-def test_any_single_stack_can_be_drilled(family, tmp_path):
+def test_any_single_stack_can_be_drilled_in_bfloat16(family, tmp_path, monkeypatch):
+    monkeypatch.setattr("tipover.features.repair.drilling.fastest_arithmetic", lambda device: "bfloat16")
     layers = {} if family == "bart" else {"num_hidden_layers": 4}
     old = tiny.save(tmp_path / "old", *tiny.make(family, **layers))
-    assert drill_copy(str(old), drills(), tmp_path / "new", 2, EXACT) == (family != "bart")
+    assert drill_copy(str(old), drills(), tmp_path / "new", 2) == (family != "bart")
     if family != "bart":
         assert tiny.load(tmp_path / "new").fingerprint() != tiny.load(old).fingerprint()
         assert np.isfinite(tiny.load(tmp_path / "new").logits(tiny.TEXTS)).all()
@@ -99,7 +122,7 @@ def test_a_drill_that_costs_accuracy_is_not_built_on(learnt, tmp_path, monkeypat
     sources, real = [], tuning.fine_tune
     monkeypatch.setattr(tuning, "drill", ruin)
     monkeypatch.setattr(tuning, "fine_tune", lambda *a, **k: sources.append(a[0]) or real(*a, **k))
-    options = {"operator": ["typo"], "variants": 16, "steps": 1, "precision": "exact", "progress": False}
+    options = {"operator": ["typo"], "rounds": 2, "variants": 16, "steps": 1, "precision": "exact", "progress": False}
     result = tipover.repair(learnt, ROWS, tmp_path, **options)
     assert sources == [str(result.work / "rounds/1/drilled"), learnt] and "lost accuracy" in caplog.text
     assert [each.steps for each in result.rounds] == [0, 3, 1] and result.kept != 1

@@ -11,24 +11,29 @@ from random import Random
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from tipover.core.edits import Edit, apply_edits
 from tipover.core.errors import ModelError
 from tipover.core.events import Progress
 from tipover.core.words import Span
 from tipover.features.repair.drills import Drill, Drills
+from tipover.features.repair.pieces import blend_pieces
 from tipover.features.train.learners import HeadLearner, Learner
 from tipover.runtime.batching import is_out_of_memory
 from tipover.runtime.encoding import Batch, collate, input_device, split_rows
+from tipover.runtime.precision import fastest_arithmetic
 
 _LINES_A_STEP, _STEPS_SORTED_TOGETHER = 60, 5
 _FEWEST_LAYERS, _SHARE_OF_LAYERS = 4, 1 / 3
-_LAYER_RATE, _EMBEDDING_RATE, _WARMUP_STEPS = 5e-4, 1.5e-3, 10
+_LAYER_RATE, _WARMUP_STEPS = 5e-4, 10
+#: Of the embeddings' spread. With Adagrad, a rare token learns much from each use, and a common one little.
+_EMBEDDING_RATE = 0.22
 #: Against the loss of the edited tokens, that of the others. It holds the model's accuracy.
 _KEEPING = 3.0
 #: Against a state's whole error, its error in the directions that the logits depend on.
 _FOCUS = 20.0
-_FOCUS_BATCHES = 4
+_FOCUS_BATCHES = 3
 
 
 def can_be_drilled(learner: Learner) -> bool:
@@ -37,27 +42,33 @@ def can_be_drilled(learner: Learner) -> bool:
     return plain and learner.classifier.tokenizer.is_fast and bool(_lowest_layers(learner.model))
 
 
-def drill(learner: Learner, drills: Drills, steps: int, *, seed: int, progress: Progress) -> None:
-    """The learning rate holds for half of the steps, and then falls to 0."""
+def drill(learner: Learner, drills: Drills, steps: int, *, fast: bool, seed: int, progress: Progress) -> None:
+    """The learning rates hold for half of the steps, and then fall to 0."""
     student, random = learner.model.eval().requires_grad_(False), Random(seed)
-    teacher, embeddings = copy.deepcopy(student), student.get_input_embeddings().requires_grad_()
-    weights = [weight.requires_grad_() for layer in _lowest_layers(student) for weight in layer.parameters()]
-    groups = [{"params": weights, "lr": _LAYER_RATE}, {"params": embeddings.parameters(), "lr": _EMBEDDING_RATE}]
-    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / _WARMUP_STEPS, 1, 2 * (1 - step / steps))
-    )
+    device = input_device(student)
+    bfloat16 = fast and fastest_arithmetic(device) == "bfloat16"
+    teacher = copy.deepcopy(student).bfloat16() if bfloat16 else copy.deepcopy(student)
+    blend_pieces(student.get_input_embeddings().weight, learner.classifier.tokenizer, drills)
+    optimisers = _optimisers(student)
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(each, lambda step: min((step + 1) / _WARMUP_STEPS, 1, 2 * (1 - step / steps)))
+        for each in optimisers
+    ]
     batches = _batches(learner, drills, random)
     try:
-        with progress("drilling", steps) as advance:
+        # On a processor, the fused kernel's backward pass in bfloat16 takes as long as all the layers' products.
+        with progress("drilling", steps) as advance, sdpa_kernel(SDPBackend.MATH):
             metric = _metric(
                 teacher, [_encode(learner, [d.text for d in next(batches)])[0] for _ in range(_FOCUS_BATCHES)], seed
             )
             for _ in range(steps):
-                _loss(learner, teacher, next(batches), metric).backward()
-                optimiser.step()
-                optimiser.zero_grad()
-                schedule.step()
+                with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
+                    loss = _loss(learner, teacher, next(batches), metric)
+                loss.backward()
+                for optimiser, schedule in zip(optimisers, schedules, strict=True):
+                    optimiser.step()
+                    optimiser.zero_grad()
+                    schedule.step()
                 advance(1, "")
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):
@@ -88,6 +99,16 @@ def counterparts(
     return found
 
 
+def _optimisers(model: Any) -> list[torch.optim.Optimizer]:
+    weights = [weight.requires_grad_() for layer in _lowest_layers(model) for weight in layer.parameters()]
+    table = model.get_input_embeddings().weight
+    rate = _EMBEDDING_RATE * float(table.std())
+    return [
+        torch.optim.Adam(weights, _LAYER_RATE, betas=(0.9, 0.98), fused=True),
+        torch.optim.Adagrad([table.requires_grad_()], rate, fused=table.is_cpu),
+    ]
+
+
 def _lowest_layers(model: Any) -> list[torch.nn.Module]:
     count = getattr(model.config.get_text_config(), "num_hidden_layers", 0)
     stacks = (part for part in model.base_model.modules() if isinstance(part, torch.nn.ModuleList))
@@ -97,9 +118,10 @@ def _lowest_layers(model: Any) -> list[torch.nn.Module]:
 
 def _batches(learner: Learner, drills: Drills, random: Random) -> Iterator[list[Drill]]:
     """Lines of like length need little padding."""
+    tokenize = learner.classifier.tokenizer.tokenize
     while True:
         lines = [drills.draw(random) for _ in range(_LINES_A_STEP * _STEPS_SORTED_TOGETHER)]
-        lines.sort(key=lambda line: len(learner.classifier.tokenizer.tokenize(apply_edits(line.text, line.edits))))
+        lines.sort(key=lambda line: len(tokenize(apply_edits(line.text, line.edits), verbose=False)))
         batches = [lines[start : start + _LINES_A_STEP] for start in range(0, len(lines), _LINES_A_STEP)]
         yield from random.sample(batches, len(batches))
 

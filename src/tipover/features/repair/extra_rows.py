@@ -1,7 +1,7 @@
 """Rows to add to a model's training data: its failures, and counterexamples to its shortcuts."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,13 +28,14 @@ class ExtraRow:
     source: Source
 
 
-def failure_rows(store: Reader) -> Iterator[ExtraRow]:
+def failure_rows(store: Reader, operators: Container[str]) -> Iterator[ExtraRow]:
     """Every flip that passed the gate, not only the few a seed that are reported; but none that a person rejected."""
     verdicts = read_verdicts(store)
     for case in store.cases(Rows.FLIPPED):
         for trial in case.flips:
             text = apply_edits(case.seed.text, trial.edits)
-            if trial.failed and trial.keeps_label and verdicts.get(failure_id(case.seed, text)) != "rejected":
+            wanted = trial.failed and trial.keeps_label and trial.operator in operators
+            if wanted and verdicts.get(failure_id(case.seed, text)) != "rejected":
                 yield ExtraRow(case.seed.row, text, "failure")
 
 

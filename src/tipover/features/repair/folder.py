@@ -26,6 +26,7 @@ RECORD_FILE, ROWS_FILE = "repair.json", "extra_rows.jsonl"
 FORMAT_VERSION = 1
 
 _ROUNDS = "rounds"
+_SIZES = ("scan_rows", "dev_rows", "variants")
 _REMEDY = "Choose another --out"
 
 
@@ -55,6 +56,11 @@ class RepairFolder:
             self._refuse_lost_rounds()
         option = "out" if self._export == self.path / ROWS_FILE else "export"
         check_outputs(self._files(), named_file(option, self._export, kinds.EXTRA_ROWS), inputs=inputs)
+
+    def stored_sizes(self) -> dict[str, object]:
+        """Those of a repair that is under way, which goes on with them even if the defaults are others by now."""
+        self._read({})
+        return {name: value for name, value in self.record["settings"].items() if name in _SIZES}
 
     @contextmanager
     def opened(self, settings: Mapping[str, object]) -> Iterator[None]:

@@ -7,21 +7,28 @@ from tipover.core.options import flag, option
 from tipover.features.scan.options import INNER_SCAN_OPTIONS
 from tipover.features.train.options import Recipe
 
+#: These two bound a round's arithmetic, whatever the length of the texts.
+VARIANT_TOKENS, DRILL_STEPS = 36_000, 320
+
 
 @dataclass(frozen=True)
 class RepairOptions:
-    rounds: int = option(2, "Times to scan, train and scan again.", metavar="N", resumable=True)
-    scan_rows: int = option(200, "Training rows to scan in each round.", metavar="N")
-    variants: int = option(4000, "Rows to make a hard variant of in each round, without a search.", metavar="N")
+    rounds: int = option(1, "Times to scan, train and scan again.", metavar="N", resumable=True)
+    scan_rows: int = option(100, "Training rows to scan in each round.", metavar="N")
+    variants: int | None = option(
+        None,
+        f"Edited copies of rows to make in each round. Default: as many as hold {VARIANT_TOKENS:,} tokens.",
+        metavar="N",
+    )
     drill_steps: int | None = option(
         None,
-        "Batches of slips and synonyms to drill the lowest layers on first. Default: one for every 8 variants.",
+        f"Batches of typos and synonyms to teach the lowest layers first. Default: {DRILL_STEPS} at most.",
         metavar="N",
     )
     dev: str | None = option(
         None, "Rows that judge the rounds. Default: a fifth of DATA, at most 1,000 rows.", metavar="DATA"
     )
-    dev_rows: int = option(200, "Dev rows to scan after each round. Accuracy is taken on all.", metavar="N")
+    dev_rows: int = option(100, "Dev rows to scan after each round. Accuracy is taken on all.", metavar="N")
     max_accuracy_loss: float = option(0.01, "Keep no round that loses more accuracy than this.", metavar="SHARE")
     export: str | None = option(
         None,

@@ -4,7 +4,8 @@ A search spends some hundred queries on a row and yields only flips, of which a 
 Here a row costs a few queries: several variants are drawn, and the one that the model finds hardest is kept.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from random import Random
 
 from tipover.core.edits import Edit, apply_edits, are_apart
@@ -17,27 +18,52 @@ from tipover.core.records import Seed
 from tipover.engine.plan import Plan
 from tipover.engine.results import Primer
 from tipover.engine.search.search import variant_of
+from tipover.features.repair.telling import LEAST
 
-_DRAWS = 6
+_DRAWS = 4
 #: Each move teaches something, and a row costs the same to train on however many it holds.
 _MOST_MOVES = 3
-_SHARE_OF_ROWS_FOR_COSTLY = 0.25
+_SHARE_OF_ROWS_FOR_COSTLY = 0.5
+_SHARE_OF_ROWS_FOR_AN_LLM = 0.1
+#: A costly operator pays for each word that it may edit.
+_WORDS_FOR_COSTLY = 5
+_SHARE_OF_CULPRITS = 0.5
 
 Menu = dict[Operator, list[Move]]
 Draw = list[tuple[Operator, Move]]
 
 
+@dataclass(frozen=True)
+class Weaknesses:
+    """What a scan found, so that the model practises what it is bad at.
+
+    `breaks` counts the seeds that each operator broke. `groups` are the tags of moves that shift its answers.
+    """
+
+    breaks: Mapping[str, int]
+    groups: Collection[str]
+
+
 class Practice:
-    """`breaks` counts the seeds that each operator broke in a scan, so that the model practises what it is bad at."""
+    """`telling` weighs words, in lower case, by how likely the model is to lean on them."""
 
     def __init__(
-        self, plan: Plan, primer: Primer, breaks: Mapping[str, int], given_language: Callable[[int], str]
+        self,
+        plan: Plan,
+        primer: Primer,
+        weaknesses: Weaknesses,
+        telling: Mapping[str, float],
+        given_language: Callable[[int], str],
     ) -> None:
         plan.teach_witness(primer.examples)
         self._plan, self._triggers, self._given_language = plan, primer.triggers, given_language
-        # An LLM would take longer over these rows than all the rest of a repair.
-        usable = (op for op in plan.operators if not op.uses_llm and plan.relations[op.name].expect == same)
-        self._weights = {op: breaks.get(op.name, 0) + 0.5 for op in usable}
+        self._telling, self._groups = telling, frozenset(weaknesses.groups)
+        # Replies that come in a later sitting can't be waited for here.
+        usable = [op for op in plan.operators if not op.may_wait and plan.relations[op.name].expect == same]
+        self._writers = [op for op in usable if op.uses_llm and op.rewrites]
+        self._weights = {
+            op: weaknesses.breaks.get(op.name, 0) + 0.5 for op in usable if op in self._writers or not op.uses_llm
+        }
 
     def variants(self, seeds: Sequence[Seed], salt: int) -> dict[int, str]:
         """By row, a text whose every move passed the gate on its own. Another `salt` gives other texts.
@@ -55,7 +81,7 @@ class Practice:
             return {row: text for seed in seeds for row, text in self.variants([seed], salt).items()}
 
     def _targets(self, seeds: Sequence[Seed], salt: int) -> list[Target]:
-        """The words come in random order: explaining a row would cost more than all its draws."""
+        """The words are shuffled, with telling ones likelier to lead: explaining would cost more than all draws."""
         plan, targets = self._plan, []
         answers = plan.classifier.answer([seed.model_input() for seed in seeds])
         for seed, answer, visible in zip(seeds, answers, plan.classifier.visible_lengths(seeds), strict=True):
@@ -64,7 +90,8 @@ class Practice:
                 protected, pack = plan.protected_spans(seed.text), plan.language_pack(language)
                 seen = (word for word in pack.words(seed.text[: visible + 1]) if word.end <= visible)
                 words = [w for w in seen if not any(map(w.touches, protected))]
-                stable_random(salt, seed.row).shuffle(words)
+                random = stable_random(salt, seed.row)
+                words.sort(key=lambda w: random.expovariate(self._telling.get(w.text.lower(), LEAST) ** 2))
                 targets.append(
                     Target(seed, answer.label, tuple(words), visible, protected, self._triggers, language, salt, pack)
                 )
@@ -73,7 +100,7 @@ class Practice:
     def _hardest(self, targets: list[Target]) -> list[tuple[Target, Draw]]:
         menus = self._menus(targets)
         draws = [(t, self._draw(menus[t.seed.row], t.random("draw", n))) for t in targets for n in range(_DRAWS)]
-        draws = [(target, draw) for target, draw in draws if draw]
+        draws = list({(t.seed.row, frozenset(draw)): (t, draw) for t, draw in draws if draw}.values())
         inputs = [target.seed.model_input(apply_edits(target.text, _edits(draw))) for target, draw in draws]
         answers = self._plan.classifier.answer(inputs, [target.label for target, _ in draws])
         hardest: dict[int, tuple[Target, Draw]] = {}
@@ -84,24 +111,35 @@ class Practice:
     def _menus(self, targets: list[Target]) -> dict[int, Menu]:
         """Only a few operators are asked about a row, as some run a model of their own."""
         menus: dict[int, Menu] = {target.seed.row: {} for target in targets}
-        picks = []
-        for target in targets:
-            random = target.random("operators")
-            costly = random.random() < _SHARE_OF_ROWS_FOR_COSTLY
-            suited = [op for op in self._weights if self._plan.suits(op, target.language) and (costly or not op.costly)]
-            picks.append(self._pick(suited, random, _DRAWS))
+        picks = [self._operators_for(target) for target in targets]
         for operator in self._weights:
             if asked := [target for target, picked in zip(targets, picks, strict=True) if operator in picked]:
-                for target, proposal in zip(asked, operator.propose(asked), strict=True):
+                shown = [replace(t, words=t.words[:_WORDS_FOR_COSTLY]) for t in asked] if operator.costly else asked
+                for target, proposal in zip(asked, operator.propose(shown), strict=True):
                     if moves := [move for move in proposal.moves if target.allows(move.edits)]:
                         menus[target.seed.row][operator] = moves
         return menus
 
+    def _operators_for(self, target: Target) -> list[Operator]:
+        """An LLM is slow, so it gets few rows. It has those to itself, so that no rewrite is paid for in vain."""
+        random = target.random("operators")
+        suited = [op for op in self._weights if self._plan.suits(op, target.language)]
+        others = [op for op in suited if op not in self._writers]
+        if others != suited and (not others or random.random() < _SHARE_OF_ROWS_FOR_AN_LLM):
+            return self._pick([op for op in suited if op in self._writers], random, 1)
+        cheap = [op for op in others if not op.costly]
+        return self._pick(cheap if cheap and random.random() >= _SHARE_OF_ROWS_FOR_COSTLY else others, random, _DRAWS)
+
     def _draw(self, menu: Menu, random: Random) -> Draw:
         draw: Draw = []
         for operator in self._pick(list(menu), random, _MOST_MOVES):
-            move = random.choice(menu[operator])
-            if are_apart((*_edits(draw), *move.edits)):
+            culprits = [move for move in menu[operator] if not self._groups.isdisjoint(move.tags)]
+            moves = culprits if culprits and random.random() < _SHARE_OF_CULPRITS else menu[operator]
+            # The most promising come first.
+            move = moves[int(len(moves) * random.random() ** 1.5)]
+            # A text can't be rewritten twice at once, or have two writers.
+            is_second = (operator.rewrites or operator.measures) and any(operator is other for other, _ in draw)
+            if not is_second and are_apart((*_edits(draw), *move.edits)):
                 draw.append((operator, move))
         return draw
 

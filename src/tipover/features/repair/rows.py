@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from math import ceil
+from statistics import fmean
 
 from tipover.core.classifier import Classifier
 from tipover.core.errors import DataError
@@ -17,10 +18,10 @@ from tipover.data.table import Table, read_data
 from tipover.engine.plan import Plan
 from tipover.engine.primer import read_primer
 from tipover.engine.store import Rows, open_store
-from tipover.features.repair.drills import Drills, Material
+from tipover.features.repair.drills import Drills, Material, telling_in
 from tipover.features.repair.extra_rows import ExtraRow, counterexamples, failure_rows, may_be_unlearnt
-from tipover.features.repair.options import RepairOptions
-from tipover.features.repair.practice import Practice
+from tipover.features.repair.options import DRILL_STEPS, VARIANT_TOKENS, RepairOptions
+from tipover.features.repair.practice import Practice, Weaknesses
 from tipover.features.scan.planning import make_plan, make_toolkit, with_corpus
 from tipover.features.scan.run import Run
 from tipover.features.shortcuts.records import Shortcut
@@ -29,14 +30,17 @@ from tipover.features.shortcuts.stored import read_shortcuts
 from tipover.features.train.splitting import text_key
 
 _DEV_ROWS, _DEV_SHARE = 1000, 0.2
-_MOST_VARIANTS_A_ROW = 4
+_MOST_VARIANTS_A_ROW, _FEWEST_VARIANTS, _MOST_VARIANTS = 4, 300, 4000
 _VARIANTS_A_DRILL_STEP = 8
-_MOST_ROWS_TO_DRILL = 20_000
+_MOST_ROWS_TO_READ, _ROWS_TO_MEASURE = 20_000, 256
+#: With fewer, chance moves the difference between two accuracies by more than a point.
+_ENOUGH_DEV_ROWS = 400
 _CHUNK_ROWS = 64
 _COUNTEREXAMPLES_A_CUE = 200
 _MOST_CUES = 10
 # Failures are few, and are the very mistakes to unlearn.
 _FAILURE_WEIGHT = 3
+_ROWS_ASKED_AN_ORIGINAL = 4
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,10 @@ def divide_rows(table: Table, reading: DataOptions, dev_data: object, *, judged:
         raise DataError("No row is left to train on, as the dev rows never are. Give more rows, or another --dev.")
     if dev_data is not None and len(train) < len(rows):
         log.warning("Training rows left out because their text is among the dev rows: %d.", len(rows) - len(train))
+    if judged and len(dev) < _ENOUGH_DEV_ROWS:
+        log.warning(
+            "%d dev rows show only a large change in accuracy. Give --dev %d or more.", len(dev), _ENOUGH_DEV_ROWS
+        )
     return RepairRows(table, train, dev_table, dev[:_DEV_ROWS])
 
 
@@ -90,16 +98,17 @@ def as_model_labels(seeds: Sequence[Seed], run: Run) -> list[Seed]:
 
 
 def make_extra_rows(
-    classifier: Classifier, run: Run, rows: RepairRows, number: int, options: Mapping[str, object], progress: Progress
+    plan: Plan, run: Run, rows: RepairRows, number: int, wanted: int | None, progress: Progress
 ) -> list[ExtraRow]:
-    """From `run`, a scan of some training rows. Each text comes once, and none is a text of the dev rows."""
-    seeds = as_model_labels(rows.for_round(number, build(RepairOptions, options).variants), run)
+    """By the plan's operators, after `run`, a scan of some training rows. No text is a repeat or a dev row's."""
+    classifier, count = plan.classifier, _variant_count(plan.classifier, rows, wanted)
+    seeds = as_model_labels(rows.for_round(number, count), run)
     with open_store(run.folder) as store:
-        extra = list(failure_rows(store))
+        extra = list(failure_rows(store, {operator.name for operator in plan.operators}))
     for shortcut in suspect_shortcuts(run):
         drawn = stable_random(number, shortcut.cue).sample(seeds, min(len(seeds), 20 * _COUNTEREXAMPLES_A_CUE))
         extra += counterexamples(shortcut.as_cue(), drawn, classifier.visible_lengths(drawn), _COUNTEREXAMPLES_A_CUE)
-    extra += _variants(_plan(classifier, rows.table, options), rows.table, seeds, run, number, options, progress)
+    extra += _variants(plan, rows, seeds, run, number, count, progress)
     by_row, judged = {seed.row: seed for seed in seeds}, set(map(text_key, rows.dev))
     kept: dict[object, ExtraRow] = {}
     for row in extra:
@@ -108,50 +117,53 @@ def make_extra_rows(
     return list(kept.values())
 
 
-def _variant_count(options: RepairOptions, rows: int) -> int:
-    return min(options.variants, _MOST_VARIANTS_A_ROW * rows)
+def _variant_count(classifier: Classifier, rows: RepairRows, wanted: int | None) -> int:
+    if wanted is None:
+        tokens = fmean(classifier.token_counts(rows.train[:_ROWS_TO_MEASURE]))
+        wanted = min(max(_FEWEST_VARIANTS, round(VARIANT_TOKENS / max(1, tokens))), _MOST_VARIANTS)
+    return min(wanted, _MOST_VARIANTS_A_ROW * len(rows.train))
 
 
 def drill_steps(options: RepairOptions, rows: RepairRows) -> int:
     if options.drill_steps is not None:
         return options.drill_steps
-    return _variant_count(options, len(rows.train)) // _VARIANTS_A_DRILL_STEP
+    wanted = _MOST_VARIANTS if options.variants is None else options.variants
+    variants = min(wanted, _MOST_VARIANTS_A_ROW * len(rows.train))
+    return min(DRILL_STEPS, variants // _VARIANTS_A_DRILL_STEP)
 
 
-def make_drills(classifier: Classifier, rows: RepairRows, options: Mapping[str, object]) -> Drills:
+def make_drills(plan: Plan, rows: RepairRows) -> Drills:
     """They keep to the relations that are scanned, and to what `--protect` leaves free."""
-    plan = _plan(classifier, rows.table, options)
-    seeds = rows.train[:_MOST_ROWS_TO_DRILL]
-    texts = (seed.text[:visible] for seed, visible in zip(seeds, classifier.visible_lengths(seeds), strict=True))
-    material = []
-    for seed, text in zip(seeds, texts, strict=True):
+    return Drills(_material(plan, rows), {plan.relations[op.name].name for op in plan.operators if op.swaps_words})
+
+
+def _material(plan: Plan, rows: RepairRows) -> list[Material]:
+    seeds, material = rows.train[:_MOST_ROWS_TO_READ], []
+    for seed, visible in zip(seeds, plan.classifier.visible_lengths(seeds), strict=True):
+        text = seed.text[:visible]
         language = plan.language_pack(plan.detect_language(text, rows.table.language_of(seed.row)))
         material.append(Material(text, str(seed.label), language, plan.protected_spans(seed.text)))
-    return Drills(material, {plan.relations[op.name].name for op in plan.operators if op.swaps_words})
+    return material
 
 
-def _plan(classifier: Classifier, table: Table, options: Mapping[str, object]) -> Plan:
+def plan_for(classifier: Classifier, table: Table, options: Mapping[str, object]) -> Plan:
     toolkit = make_toolkit(with_corpus(options, table.excerpts))
     return make_plan(classifier, options, toolkit, build(DataOptions, options).seed)
 
 
 def _variants(
-    plan: Plan,
-    table: Table,
-    seeds: list[Seed],
-    run: Run,
-    number: int,
-    options: Mapping[str, object],
-    progress: Progress,
+    plan: Plan, rows: RepairRows, seeds: list[Seed], run: Run, number: int, total: int, progress: Progress
 ) -> Iterator[ExtraRow]:
-    run_seed = build(DataOptions, options).seed
-    total = _variant_count(build(RepairOptions, options), len(seeds))
-    breaks = {name: counts["seeds_failed"] for name, counts in run.summary["operators"].items()}
+    weaknesses = Weaknesses(
+        breaks={name: counts["seeds_failed"] for name, counts in run.summary["operators"].items()},
+        groups=[name for name, group in (run.summary.get("groups") or {}).items() if group["stands_out"]],
+    )
     with open_store(run.folder) as store:
-        practice = Practice(plan, read_primer(store), breaks, table.language_of)
+        primer = read_primer(store)
+    practice = Practice(plan, primer, weaknesses, telling_in(_material(plan, rows)), rows.table.language_of)
     with progress("hard variants", total) as advance:
         for lap, done in enumerate(range(0, total, len(seeds))):
-            due, salt = seeds[: total - done], int(stable_hash(run_seed, number, lap), 16)
+            due, salt = seeds[: total - done], int(stable_hash(plan.run_seed, number, lap), 16)
             for start in range(0, len(due), _CHUNK_ROWS):
                 chunk = due[start : start + _CHUNK_ROWS]
                 yield from (
@@ -160,11 +172,19 @@ def _variants(
                 advance(len(chunk), "")
 
 
-def mix(extra: Sequence[ExtraRow], seeds: Sequence[Seed], run_seed: int) -> list[tuple[ModelInput, str]]:
-    """The extra rows with half as many of the original `seeds`, whose labels are the model's, to hold it in place."""
+def mix(
+    extra: Sequence[ExtraRow], seeds: Sequence[Seed], classifier: Classifier, run_seed: int
+) -> list[tuple[ModelInput, str]]:
+    """The extra rows with half as many of the original `seeds`, whose labels are the model's, to hold it in place.
+
+    Up to half of those are rows that the model gets wrong, as no extra row is. They win back what the drill cost.
+    """
     by_row = {seed.row: seed for seed in seeds}
     weighted = [row for row in extra for _ in range(_FAILURE_WEIGHT if row.source == "failure" else 1)]
-    shuffled = stable_random(run_seed, "mix").sample(seeds, len(seeds))
-    originals = [(seed, seed.text) for seed in islice(cycle(shuffled), ceil(len(weighted) / 2))]
-    edited = [(by_row[row.row], row.text) for row in weighted]
-    return [(seed.model_input(text), str(seed.label)) for seed, text in edited + originals]
+    shuffled, count = stable_random(run_seed, "mix").sample(seeds, len(seeds)), ceil(len(weighted) / 2)
+    asked = shuffled[: _ROWS_ASKED_AN_ORIGINAL * count]
+    answers = classifier.answer([seed.model_input() for seed in asked])
+    wrong = [seed for seed, answer in zip(asked, answers, strict=True) if answer.label != seed.label]
+    originals = islice(chain(wrong[: count // 2], cycle(reversed(shuffled))), count)
+    edited = [(by_row[row.row].model_input(row.text), str(by_row[row.row].label)) for row in weighted]
+    return edited + [(seed.model_input(), str(seed.label)) for seed in originals]

@@ -9,7 +9,8 @@ from tipover.report.console import out, printable
 
 
 def show_rounds(rounds: Sequence[Round], kept: int) -> None:
-    table = Table("round", "extra rows", "steps", "accuracy", "wrong or broken", "", box=None, pad_edge=False)
+    titles = ("round", "extra rows", "steps", "accuracy", "wrong or broken", "fixed", "new", "")
+    table = Table(*titles, box=None, pad_edge=False)
     for each in rounds:
         table.add_row(
             str(each.number or "source"),
@@ -17,6 +18,7 @@ def show_rounds(rounds: Sequence[Round], kept: int) -> None:
             f"{each.steps:,}",
             f"{each.right / each.rows:.1%} of {each.rows}",
             f"{each.failing / each.searched:.1%} of {each.searched}",
+            *(str(count) if each.number else "" for count in (each.fixed, each.introduced)),
             "kept" if each.number == kept > 0 else "",
         )
     out.print(table)

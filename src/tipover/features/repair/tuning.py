@@ -52,10 +52,11 @@ def drill_copy(
     progress: Progress = no_progress,
 ) -> bool:
     """Drills the classifier in a folder or on the hub, and saves it in the new `out`. False if it can't be drilled."""
-    learner = from_classifier(model, options or ModelOptions())
+    options = options or ModelOptions()
+    learner = from_classifier(model, options)
     if not (drills and can_be_drilled(learner)):
         return False
     with new_folder(out) as draft:
-        drill(learner, drills, steps, seed=seed, progress=progress)
+        drill(learner, drills, steps, fast=options.precision == "fast", seed=seed, progress=progress)
         learner.save(draft)
     return True

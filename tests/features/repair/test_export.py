@@ -1,15 +1,48 @@
 import csv
 import itertools
 import json
+import re
 from types import SimpleNamespace
 
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import tipover
+from tests.relations.paraphrase.scripted import Capable, router
 from tipover.features.repair.extra_rows import may_be_unlearnt
-from tipover.features.repair.rounds import Round, best_round
 
 QUICK = {"operator": ["typo"], "progress": False}
+MODEL = """
+def brittle(texts):
+    '''It knows "wonderful" only as it is spelt, and each letter moves it a little.'''
+    shares = [(0.9 if "wonderful" in text else 0.2) + sum(map(ord, text[:99:2])) % 97 / 1e4 for text in texts]
+    return [{"negative": 1 - share, "positive": share} for share in shares]
+"""
+THINGS = ("lamp", "chair", "kettle", "table", "phone", "radio", "clock", "sofa")
+REVIEWS = [
+    (f"The {thing} is {word}.", label)
+    for thing in THINGS
+    for word, label in {"wonderful": "positive", "terrible": "negative"}.items()
+]
+
+
+@pytest.fixture
+def brittle(tmp_path_factory):
+    (file := tmp_path_factory.mktemp("model") / "model.py").write_text(MODEL)
+    return f"py:{file}:brittle"
+
+
+@pytest.fixture
+def reviews(tmp_path_factory):
+    file = tmp_path_factory.mktemp("data") / "reviews.jsonl"
+    file.write_text("".join(json.dumps({"text": text, "label": label}) + "\n" for text, label in REVIEWS))
+    return file
+
+
+def trained(rows, **reading):
+    return make_pipeline(CountVectorizer(**reading), LogisticRegression()).fit(*zip(*rows, strict=True))
 
 
 def read(path):
@@ -56,24 +89,16 @@ def test_the_formats_agree_and_csv_holds_no_formula(brittle, tmp_path):
 
 
 def test_retraining_on_the_counterexamples_removes_a_shortcut(tmp_path):
-    from sklearn.feature_extraction.text import CountVectorizer
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
-
-    def trained(rows):
-        return make_pipeline(CountVectorizer(), LogisticRegression()).fit(*zip(*rows, strict=True))
-
     def effect(model):
         return (model.predict([f"[staff] {text}" for text, label in data if label == "down"]) == "up").mean()
 
-    things = ["lamp", "chair", "kettle", "table", "phone", "radio", "clock", "sofa"]
     ups = [
         f"[staff] the {t} is {w}"
-        for t, w in itertools.product(things, ["fine", "nice", "good", "great", "neat", "super", "cute", "solid"])
+        for t, w in itertools.product(THINGS, ["fine", "nice", "good", "great", "neat", "super", "cute", "solid"])
     ]
     downs = [
         f"the {t} is {w}"
-        for t, w in itertools.product(things, ["poor", "bad", "weak", "awful", "ugly", "nasty", "dull", "flimsy"])
+        for t, w in itertools.product(THINGS, ["poor", "bad", "weak", "awful", "ugly", "nasty", "dull", "flimsy"])
     ]
     data = [(text, "up") for text in ups] + [(text, "down") for text in downs]
     planted = trained(data)
@@ -101,16 +126,48 @@ def test_refusals(cli, brittle, reviews, tmp_path, options, complaint):
     assert result.status == 2 and complaint in result.err
 
 
-def test_the_best_round_keeps_its_accuracy_and_counts_shortcuts():
-    def rounds(*figures):
-        return [
-            Round(n, 200, right, 100, failing, {"cue": effect}, {}, 0)
-            for n, (right, failing, effect) in enumerate(figures)
-        ]
+def test_a_model_that_reads_whole_words_gets_advice_in_place_of_typos(tmp_path, caplog):
+    with pytest.raises(tipover.TipoverError, match="char_wb"):
+        tipover.repair(trained(REVIEWS), REVIEWS, tmp_path / "typos", **QUICK)
+    assert not (tmp_path / "typos/extra_rows.jsonl").exists()
 
-    assert best_round(rounds((180, 50, 0), (178, 40, 0), (177, 10, 0), (180, 45, 0)), 0.01).number == 1
-    assert best_round(rounds((180, 50, 0), (185, 50, 0)), 0.01).number == 0
-    assert best_round(rounds((180, 50, 0.8), (180, 52, 0.05)), 0.01).number == 1
+    both = {"operator": ["typo", "format"], "progress": False}
+    known = {word for text, _ in REVIEWS for word in re.findall(r"\w+", text.lower())}
+
+    def typos(model, out):
+        rows = read(tipover.repair(model, REVIEWS, tmp_path / out, **both).exported)
+        return {word for row in rows for word in re.findall(r"\w+", row["text"].lower())} - known
+
+    assert typos(trained(REVIEWS, analyzer="char_wb", ngram_range=(2, 4)), "characters")
+    assert "char_wb" not in caplog.text
+    assert not typos(trained(REVIEWS), "words") and "char_wb" in caplog.text
+
+
+def test_an_llm_rewrites_rows_that_the_scan_did_not_reach(tmp_path):
+    data = [(f"I would like to cancel my {thing} today.", "cancel") for thing in THINGS]
+    llm = Capable(lambda question: [question["text"].replace("cancel", new) for new in ("call off", "nonsense")])
+    with llm.serve() as server:
+        options = {"llm": "openai:big", "llm_url": server.url, "llm_cache": "off", "operator": ["paraphrase"]}
+        result = tipover.repair(router, data, tmp_path, scan_rows=1, progress=False, **options)
+    extra = read(result.exported)
+    assert all(row["text"] == data[row["row"]][0].replace("cancel", "call off") for row in extra)
+    assert sum(row["source"] == "variant" for row in extra) >= 5
+
+
+def test_a_group_that_moves_the_answer_is_practised_most(tmp_path):
+    def biased(texts):
+        shares = (0.1 if "Muslim" in text or "close" in text else 0.9 for text in texts)
+        return [{"open": share, "close": 1 - share} for share in shares]
+
+    data = [
+        (f"Please {verb} my {thing} case {n}.", verb)
+        for verb in ("open", "close")
+        for thing in THINGS
+        for n in (1, 2, 3)
+    ]
+    result = tipover.repair(biased, data, tmp_path, operator=["identity"], shortcuts=False, variants=48, progress=False)
+    hard = [row["text"] for row in read(result.exported) if (row["source"], row["label"]) == ("variant", "open")]
+    assert sum("Muslim" in text for text in hard) > 0.7 * len(hard) > 0
 
 
 @pytest.mark.parametrize(
