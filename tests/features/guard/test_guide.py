@@ -77,7 +77,7 @@ def test_the_guide(cli, project, tmp_path, monkeypatch, capsys):
 
     record = json.loads(Path("repaired/repair.json").read_text())
     failing = [each["failing"] for each in record["rounds"]]
-    assert len(failing) == 3 and record["kept"] == failing.index(min(failing))
+    assert len(failing) == 2 and record["kept"] == failing.index(min(failing))
     kept = Path("repaired.private/rounds", str(record["kept"]))
     assert Path("repaired/model.safetensors").read_bytes() == (kept / "model" / "model.safetensors").read_bytes()
 
@@ -102,6 +102,8 @@ def test_dev_rows_are_never_trained_on_and_finished_work_is_kept(project, tmp_pa
     assert not taught
     with pytest.raises(tipover.TipoverError, match="--dev-rows has changed"):
         tipover.repair(project / "model", data, tmp_path, **QUICK)
+    unsized = {name: value for name, value in QUICK.items() if name not in ("scan_rows", "dev_rows", "variants")}
+    assert tipover.repair(project / "model", data, tmp_path, **unsized) == first
 
 
 def test_a_round_that_gains_nothing_is_not_kept(cli, project, tmp_path):
