@@ -130,15 +130,21 @@ def exported(learner: str, data: Path, work: Path) -> dict[str, object]:
 
     def train(rows: Rows, name: str) -> object:
         if learner == "transformer":
-            return small_transformer(rows, folder / name, 200)
+            return small_transformer(rows, folder / name, 150)
         return tfidf(rows, {"analyzer": "char_wb", "ngram_range": (2, 5)} if learner == "characters" else {})
 
     old, file = train(training, "old"), folder / "extra.jsonl"
-    tipover.repair(old, training, folder / "export", export=file, variants=len(training), progress=False)
+    # Typos are what breaks most. A model of whole words gets none, so the other operators are measured on it.
+    chosen = {"operator": ["wording", "structure"] if learner == "words" else ["typo"], "shortcuts": False}
+    tipover.repair(old, training, folder / "export", export=file, variants=len(training), progress=False, **chosen)
     extra = [(row["text"], row["label"]) for row in map(json.loads, file.read_text(encoding="utf-8").splitlines())]
     new = train(training + extra, "new")
     accuracy = paired_shares(zip(is_right(old, test), is_right(new, test), strict=True))
-    return {"rows": [len(training), len(extra)], "accuracy": accuracy, **compare(old, new, test, folder / "compare")}
+    return {
+        "rows": [len(training), len(extra)],
+        "accuracy": accuracy,
+        **compare(old, new, test, folder / "compare", **chosen),
+    }
 
 
 def tfidf(rows: Rows, reading: dict[str, object]) -> object:
@@ -150,8 +156,8 @@ def tfidf(rows: Rows, reading: dict[str, object]) -> object:
     return pipeline.fit(*zip(*rows, strict=True))
 
 
-def compare(old: object, new: object, rows: Rows, out: Path) -> dict[str, object]:
-    found = tipover.compare(old, new, rows, out, **FRESH)
+def compare(old: object, new: object, rows: Rows, out: Path, **options: Any) -> dict[str, object]:
+    found = tipover.compare(old, new, rows, out, **FRESH | options)
     summaries = {side: tipover.load_run(out / side).summary for side in ("old", "new")}
     return {
         "broken": found.failure_rate,
