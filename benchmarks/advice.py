@@ -29,7 +29,7 @@ from tipover.report.figures import percent
 Rows = Sequence[tuple[str, str]]
 Step = Callable[[str], str]
 
-_SCANNED = 200
+_SCANNED, _CHARACTERS = 200, 600
 _MEASURED = ("tried", "benchmarked")
 #: Of the harmless rows, those that get a padded copy too, so that length is no sign of spam.
 _PADDED_SHARE = 0.3
@@ -55,9 +55,11 @@ def case_of(name: str, data: Path, work: Path) -> Case:
         return Case(rows[HELD_OUT:], rows[:HELD_OUT], rows[:HELD_OUT], options=options)
     task = TASKS[name.removesuffix("-tfidf")]
     training, test = (read_rows(data / task.file.replace("test", part), task.columns) for part in ("train", "test"))
+    test = [(text[:_CHARACTERS], label) for text, label in test]
     scanned = random.Random(0).sample(test, ROWS)[:_SCANNED]
     vectoriser = {"sublinear_tf": True, "min_df": 3 if task.name == "github" else 1}
-    options = {"max_characters": 600, "operator": ["typo", "format"]} if task.name == "github" else {}
+    # The other operators break few issues, and take long over them.
+    options = {"operator": ["typo", "format"]} if task.name == "github" else {}
     return Case(training, test, scanned, vectoriser, options, None if name.endswith("-tfidf") else task.model(work))
 
 
@@ -123,6 +125,8 @@ def describe(name: str, run: tipover.Run, model: Any, case: Case, finding: Findi
         cued = [apply_edits(text, [insert_cue(text, shortcut.as_cue(), random.Random(0))]) for text in others]
         moved = classifier.predict(cued).argmax(1)
         cue = percent(sum(classifier.labels[own] == shortcut.label for own in moved) / len(moved))
+        suspects = sum(own.confirmed and own.suspect and own.kind in ("tag", "heading") for own in run.shortcuts)
+        cue += f"; {suspects} suspect tags and headings"
     broken = f"{summary['seeds_failed']} of {summary['seeds']} ({percent(summary['failure_rate']['rate'])})"
     return f"| {name} | {broken} | {relations} | {cue} | {right / len(case.test):.1%} of {len(case.test):,} |"
 

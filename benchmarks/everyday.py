@@ -70,7 +70,7 @@ def true_rate(model: tipover.Classifier, seeds: list[Seed], relation: str) -> fl
 def measure(name: str, data: Path, work: Path, relations: list[str]) -> None:
     case = case_of(name, data, work)
     model = tipover.load_model(case.model or word_model(case, work / "advice" / name))
-    rows = [(text[: case.options.get("max_characters")], label) for text, label in case.test]
+    rows = case.test
     options = {"operator": relations, "budget": 40, "shortcuts": False, "remedies": False, "language": "en"}
     sample = random.Random(0).sample(rows, ROWS)
     summary = finished(

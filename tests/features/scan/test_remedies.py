@@ -18,6 +18,7 @@ ROWS = [(f"{word} {thing}", "good") for word in toys.PRAISE for thing in toys.TH
         ("*Really*, it's 3.5 well-made (a.b)", ("punctuation",), {}, "Really it's 3.5 well made a.b"),
         ("Trasnfer my paymnet to Paymnet `paymnet`", ("spelling",), {}, "Transfer my payment to Paymnet `paymnet`"),
         ("Meine Rechnnug, my invocie", ("spelling",), {"language": ["de", "en"]}, "Meine Rechnung, my invoice"),
+        ("Slow\n### Steps\nOpen #2\n**Version:**", ("headings", "spacing"), {}, "Slow Open #2"),
         ("[VIP] a VIPER", (), {"remove": "[vip]"}, "a VIPER"),
     ],
 )

@@ -92,17 +92,17 @@ def _is_cheap(result: Result) -> bool:
 
 
 def _action(result: Result) -> str:
-    if cues := result.remedy.remove:
-        return f"Strip {'tags and ' * bool(result.remedy.steps)}{'these cues' if cues[1:] else 'this cue'}"
+    steps, cues = result.remedy.steps, result.remedy.remove
+    if cues or set(steps) <= {"tags", "headings"}:
+        return f"Strip {' and '.join([*steps, *['these cues' if cues[1:] else 'this cue'] * bool(cues)])}"
     return {
         "disguises": "Undo disguises",
         "unicode": "Use plain quotes, dashes and widths",
-        "tags": "Strip tags",
         "spelling": "Correct the spelling",
         "punctuation": "Strip punctuation",
         "spacing": "Tidy the spacing",
         "case": "Lower the case",
-    }[result.remedy.steps[0]]
+    }[steps[0]]
 
 
 def _cost(result: Result) -> str:

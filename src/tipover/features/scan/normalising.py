@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 import regex
 
-from tipover.core.edits import apply_edits
+from tipover.core.edits import Edit, apply_edits
 from tipover.core.options import unknown_name
 from tipover.features.scan.correcting import corrected
 from tipover.features.shortcuts.cues import remove_cue, remove_spans
+from tipover.features.shortcuts.markup import find_markup
 from tipover.features.shortcuts.records import Cue
 from tipover.lang.tags import find_tags
 from tipover.lang.tidy import tidy, unescaped
@@ -26,11 +27,16 @@ def _without_tags(text: str) -> str:
     return text
 
 
+def _without_headings(text: str) -> str:
+    return apply_edits(text, [Edit(*span, "") for kind, span in find_markup(text) if kind == "heading"])
+
+
 #: In the order that they are made in.
 STEPS: dict[str, Callable[[str], str]] = {
     "disguises": undisguised,
     "unicode": lambda text: unicodedata.normalize("NFKC", unescaped(text)).translate(_PLAIN),
     "tags": _without_tags,
+    "headings": _without_headings,
     "spelling": lambda text: text,
     "punctuation": lambda text: " ".join(_PUNCTUATION.sub(" ", text).split()),
     "spacing": lambda text: tidy(text).strip(),
@@ -44,6 +50,7 @@ def normalise(text: str, *steps: str, remove: str | Sequence[str] = (), language
     disguises: drops invisible characters, joins spaced and dotted letters, and mends look-alikes. It is the default.
     unicode: one form for each character, and plain quotes and dashes.
     tags: drops tags such as "[Bug]" and "Question:".
+    headings: drops the lines of a form, such as "### Steps to reproduce".
     spelling: corrects one slip in a word that no `language` knows. Code, ids and names are left alone.
     punctuation: drops the marks around words.
     spacing: single spaces, and none before punctuation.

@@ -136,9 +136,13 @@ def suspect_cues(store: Reader) -> dict[Remedy, list[Shortcut]]:
         (own for own in read_shortcuts(store) if own.confirmed and own.suspect), key=surely_moved, reverse=True
     )
     template = [cue for cue in cues if cue.kind in ("tag", "heading")]
-    # Where one tag steers a model, so do others like it.
-    others = tuple(cue.cue for cue in template if normalise(f"{cue.cue} text", "tags") != "text")
-    whole, found = Remedy(("tags",) * (len(others) < len(template)), others), defaultdict(list)
+    # Where one tag or heading steers a model, so do others like it, and a new search would find those.
+    by_step = {
+        step: [cue for cue in template if normalise(cue.cue + sample, step).strip() == "text"]
+        for step, sample in (("tags", " text"), ("headings", "\ntext"))
+    }
+    others = tuple(cue.cue for cue in template if not any(cue in own for own in by_step.values()))
+    whole, found = Remedy(tuple(step for step, own in by_step.items() if own), others), defaultdict(list)
     for cue in cues:
         found[whole if cue in template else Remedy(remove=(cue.cue,))].append(cue)
     return found
