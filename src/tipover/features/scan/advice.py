@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import sqrt
 from typing import Any, Literal
 
 from tipover.core.records import SAME, Failure
@@ -88,7 +89,9 @@ def _judged(result: Result, ids: set[str]) -> Advice:
 
 
 def _is_cheap(result: Result) -> bool:
-    return result.lost - result.gained <= _MOST_LOST * result.rows
+    """Where many answers change, the losses and gains may only happen to cancel, so a standard error is added."""
+    net, allowed = result.lost - result.gained, _MOST_LOST * result.rows
+    return net <= allowed and net + sqrt(result.lost + result.gained) <= 2 * allowed
 
 
 def _action(result: Result) -> str:
