@@ -20,10 +20,12 @@ import tipover
 from tipover.core.edits import apply_edits
 from tipover.core.relation import BY_CHARACTERS
 from tipover.engine.store import open_store
-from tipover.features.scan.advice import Advice
+from tipover.features.scan.advice import BY_SPREADING, Advice
 from tipover.features.scan.findings import Finding, read_findings
 from tipover.features.scan.remedies import read_remedies
 from tipover.features.shortcuts.cues import insert_cue
+from tipover.features.shortcuts.markup import find_markup
+from tipover.lang.tags import find_tags
 from tipover.report.figures import percent
 
 Rows = Sequence[tuple[str, str]]
@@ -91,6 +93,20 @@ def padded(rows: Rows) -> Rows:
     return [*rows, *((" ".join([text, *draw.sample(harmless, draw.randint(1, 3))]), label) for text, label in chosen)]
 
 
+def with_other_templates(rows: Rows) -> Rows:
+    """Each row has the tags and headings of a random one in place of its own."""
+
+    def template(text: str) -> list[str]:
+        headings = (span for kind, span in find_markup(text) if kind == "heading")
+        return [text[start:end] for start, end in (*find_tags(text), *headings)]
+
+    others = random.Random(0).sample(rows, len(rows))
+    return [
+        ("\n".join([*template(other), tipover.normalise(text, "tags", "headings")]), label)
+        for (text, label), (other, _) in zip(rows, others, strict=True)
+    ]
+
+
 def follow(advice: Advice, run: tipover.Run, case: Case, model: Any, file: Path) -> Any:
     """The model that a reader would have after doing as the advice says."""
     characters = case.vectoriser | {"analyzer": "char_wb", "ngram_range": (2, 5)}
@@ -98,9 +114,8 @@ def follow(advice: Advice, run: tipover.Run, case: Case, model: Any, file: Path)
         remedies = {result.remedy.code: result.remedy for result in read_remedies(store)}
     if advice.basis == "tried":
         return behind(remedies[advice.code], model)
-    if advice.code and not case.model:
-        step = remedies[advice.code]
-        return behind(step, fitted(file, lambda: [(step(t), label) for t, label in case.training], **case.vectoriser))
+    if advice.text == BY_SPREADING and not case.model:
+        return fitted(file, lambda: with_other_templates(case.training), **case.vectoriser)
     if advice.text == BY_CHARACTERS:
         return fitted(file, lambda: case.training, **characters)
     if "padded" in advice.text:

@@ -16,6 +16,10 @@ Basis = Literal["tried", "benchmarked", "untested", "ruled out"]
 #: A remedy is advised if it mends this share of the failures, and loses no more than this share of the rows.
 _LEAST_MENDED, _MOST_LOST = 0.5, 0.01
 _MOSTLY = 0.75
+BY_SPREADING = (
+    "Train again with such cues spread over all labels alike: take them out of each training row, "
+    "and put in those of a random other row."
+)
 _FOR_A_PROMPT = "Put a few of these texts into the prompt with their right labels, and `tipover compare` both prompts."
 
 
@@ -65,15 +69,13 @@ class Adviser:
         return (tried, usual) if tried.basis == "tried" and not relation.adversarial else (usual, tried)
 
     def on_cue(self, remedy: Remedy) -> tuple[Advice, ...]:
-        usual = self.untested("See how the training rows that hold it are labelled. Add rows of other labels with it.")
+        usual = Advice(BY_SPREADING, "benchmarked") if self._kind else self.untested(BY_SPREADING)
         if not (result := next((result for result in self._results if result.remedy == remedy), None)):
             return (usual,)
         if _is_cheap(result):
             text = f"{_action(result)} before the model, so that there is nothing to lean on. {_cost(result)}"
             return Advice(text, "tried", result.remedy.code), usual
-        text = f"{_action(result)} in the training rows and in use, and train again."
-        spoils = Advice(f"{_action(result)} with no new training. {_cost(result)}", "ruled out")
-        return usual if self._is_prompted else Advice(text, code=result.remedy.code), spoils
+        return usual, Advice(f"{_action(result)} before the model. {_cost(result)}", "ruled out")
 
     def untested(self, text: str) -> Advice:
         """A prompted model is not trained."""
