@@ -69,7 +69,7 @@ class Adviser:
         return (tried, usual) if tried.basis == "tried" and not relation.adversarial else (usual, tried)
 
     def on_cue(self, remedy: Remedy) -> tuple[Advice, ...]:
-        usual = Advice(BY_SPREADING, "benchmarked") if self._kind else self.untested(BY_SPREADING)
+        usual = Advice(BY_SPREADING, "benchmarked") if self._kind == COUNTS_WORDS else self.untested(BY_SPREADING)
         if not (result := next((result for result in self._results if result.remedy == remedy), None)):
             return (usual,)
         if _is_cheap(result):
