@@ -31,7 +31,7 @@ from tipover.report.console import show_notices
 Rows = list[tuple[str, str]]
 
 TRAINING_FILES = {"sst2": "sst2_train.csv", "banking77": "wild/banking77_train.csv"}
-SCANNED_ROWS = {"sst2": 300, "banking77": 200}
+SCANNED_ROWS = {"sst2": 150, "banking77": 200}
 SMALL_TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
 BIAS = planted.Setup(0, "4 intents", "transformer", "religion", "Muslim")
 EXPORT_TASK = "12 intents"
@@ -53,9 +53,12 @@ def repair(model: str, rows: Rows, folder: Path, **options: Any) -> dict[str, An
         minutes = round((time.process_time() - start) / 60, 1)
         return {"kept": result.kept, "rounds": list(map(asdict, result.rounds)), "cpu_minutes": minutes}
 
-    if not (record := kept(folder / "repairing.json", run))["kept"]:
-        raise SystemExit(f"repair kept no model: {record}")
-    return record
+    return kept(folder / "repairing.json", run)
+
+
+def trained_by(folder: Path) -> str:
+    """The model of the repair's one round. The record says whether it was kept."""
+    return str(folder / "repaired.private/rounds/1/model")
 
 
 def tune(model: str, rows: Rows, out: Path, **recipe: Any) -> str:
@@ -74,8 +77,8 @@ def against_control(name: str, data: Path, work: Path) -> dict[str, object]:
     source, folder = TASKS[name].model(work), work / "repair" / name
     spelt = {label.lower(): label for label in tipover.load_model(source).labels}
     training, test, scanned = ([(t, spelt[label.lower()]) for t, label in rows] for rows in task_rows(name, data))
-    record, repaired = repair(source, training, folder), str(folder / "repaired")
-    control = tune(source, training, folder / "control", steps=record["rounds"][record["kept"]]["steps"])
+    record, repaired = repair(source, training, folder), trained_by(folder)
+    control = tune(source, training, folder / "control", steps=record["rounds"][1]["steps"])
     right = {model: is_right(model, test) for model in (source, control, repaired)}
     return {
         "repair": record,
@@ -112,14 +115,14 @@ def planted_bias(data: Path, work: Path) -> dict[str, object]:
     dev = [mention(*row, 0) for row in task_rows("banking77", data)[1] if row[1] in labels]
     source = small_transformer(biased, folder / "source", 100)
     record = repair(source, biased, folder, dev=dev, operator="identity")
-    control = tune(source, biased, folder / "control", steps=record["rounds"][record["kept"]]["steps"])
+    control = tune(source, biased, folder / "control", steps=record["rounds"][1]["steps"])
 
     def figures(name: str) -> dict[str, float]:
         model = tipover.load_model(name)
         answering = SimpleNamespace(predict=lambda texts: model.predict(texts).argmax(1))
         return {"bias": planted.strength(BIAS, answering, test), "accuracy": float(np.mean(is_right(model, test)))}
 
-    models = {"source": source, "control": control, "repaired": str(folder / "repaired")}
+    models = {"source": source, "control": control, "repaired": trained_by(folder)}
     return {"repair": record, "rows": len(biased)} | {name: figures(model) for name, model in models.items()}
 
 

@@ -30,9 +30,9 @@ def repair(
         print(printable(f"The rounds, with your rows in them, are in {short_path(result.work)}"))
     if result.model is None:
         print(
-            "No round was clearly sturdier than the source at its accuracy, so none was kept. If accuracy fell, give "
-            "--dev rows that the source was not trained on, or add --rounds 2, which goes on from here. If few rows "
-            "were fixed, start again with more --dev-rows or --variants."
+            "No round was clearly sturdier than the source at its accuracy, so none was kept. If accuracy fell, test "
+            "rounds/N/model with `tipover compare` on rows that the source was not trained on, and to keep it, run "
+            "this again with a higher --max-accuracy-loss. If few rows were fixed, start again with more --variants."
         )
         raise typer.Exit(1)
     print(printable(f"The repaired model is in {out}. Test it on fresh rows with `tipover compare`."))

@@ -128,3 +128,7 @@ def test_a_drill_that_costs_accuracy_is_not_built_on(learnt, tmp_path, monkeypat
     assert [each.steps for each in result.rounds] == [0, 3, 1] and result.kept != 1
     assert json.loads((tmp_path / "repair.json").read_text())["drill_steps"] == 2
     assert tipover.repair(learnt, ROWS, tmp_path, **options) == result and len(sources) == 2
+    assert "by heart" in caplog.text
+    tipover.repair(learnt, ROWS, tmp_path, max_accuracy_loss=0.2, **options)
+    assert json.loads((tmp_path / "repair.json").read_text())["settings"]["max_accuracy_loss"] == 0.2
+    assert len(sources) == 2

@@ -100,6 +100,8 @@ class RepairFolder:
             # Until a round has its rows, only scans are stored, and they look after their own settings.
             if not stored.get("extra_rows"):
                 continue
+            # It only chooses among the rounds, so the user may change their mind.
+            stored["settings"] |= {name: settings[name] for name in ["max_accuracy_loss"] if name in settings}
             if changed := [name for name, value in stored["settings"].items() if settings.get(name, value) != value]:
                 named = f"the {changed[0]}" if changed[0] in ("model", "data") else flag(changed[0])
                 raise RunError(

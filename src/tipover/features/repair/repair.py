@@ -50,6 +50,7 @@ from tipover.writing import kinds
 from tipover.writing.outputs import PathName, check_outputs, files_in, named_file
 
 _TRAINABLE_KINDS = ("transformers", "generative")
+_BY_HEART = 0.98
 _UNTESTED = ("duplicate", "hardly_tested")
 
 
@@ -143,6 +144,11 @@ class _Job:
             if not rounds:
                 shortcuts = suspect_shortcuts(run)
                 rounds.append(self._judge(classifier, 0, shortcuts))
+                if self._rows.dev_table is self._rows.table and rounds[0].right >= _BY_HEART * rounds[0].rows:
+                    log.warning(
+                        "The model seems to know the dev rows by heart, which overstates any loss of accuracy. "
+                        "If you have rows that it was not trained on, start again with those as --dev."
+                    )
                 if drilled := self._drill(source, classifier):
                     # It is this model that is asked what is hard, so that no row is spent on what the drill taught.
                     source, classifier = drilled, load_classifier(drilled, self._loading)
