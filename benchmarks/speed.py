@@ -23,7 +23,7 @@ from tables import table
 from tasks import SPEED, write_sample
 
 SECONDS_BETWEEN_PACES = 30
-THREAD_ROWS, WAITS = 48, 3
+AVX2_ROWS, THREAD_ROWS, WAITS = 120, 48, 3
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"}
 #: They keep torch and its two libraries of kernels from every newer instruction.
 AVX2 = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
@@ -39,12 +39,12 @@ class Parts:
         self.rows = [json.loads(line) for line in (self.folder / "rows.jsonl").read_bytes().splitlines()]
 
     def default(self) -> dict:
-        return self._scan("default")
+        return self._scan("default", self.rows)
 
     def avx2(self) -> dict:
-        """The same scan, as a processor with neither bfloat16 nor VNNI runs it."""
+        """The first rows of that scan, as a processor with neither bfloat16 nor VNNI runs them."""
         with patch("torch.cpu.get_capabilities", lambda: {"avx2": True}):
-            return self._scan("avx2")
+            return self._scan("avx2", self.rows[:AVX2_ROWS])
 
     def compare(self) -> dict:
         return compare_cost(self.data, self.work)
@@ -92,7 +92,7 @@ class Parts:
         rows = self.folder / "rows.jsonl"
         return [sys.executable, "-m", "tipover", "scan", self.model, rows, "--out", self._emptied(name)]
 
-    def _scan(self, name: str) -> dict:
+    def _scan(self, name: str, rows: list) -> dict:
         """Now and then, when the scan has stored a batch, the clock is stopped and the pace is taken."""
         import tipover
         from tipover.engine.store import Store
@@ -107,7 +107,7 @@ class Parts:
                     paces.append(yardstick.pace())
 
         with patch.object(Store, "save", save_and_pace):
-            summary = tipover.scan(self.model, self.rows, self._emptied(name), threads=1).summary
+            summary = tipover.scan(self.model, rows, self._emptied(name), threads=1).summary
         return {key: summary[key] for key in ("seeds", "seeds_failed", "queries")} | {
             "seconds": watch.cpu_seconds,
             "pace": fmean(paces),
