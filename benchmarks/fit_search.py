@@ -7,6 +7,7 @@ replayed. A new value stays if it clearly finds more for its cost. The source is
 """
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import patch
 
@@ -43,8 +44,7 @@ def difference(new: list[Outcome], old: list[Outcome]) -> tuple[int, float]:
     return sum(len(a.broken) - len(b.broken) for a, b in pairs), sum(a.cost - b.cost for a, b in pairs)
 
 
-def fit(tasks: list[Replayer], only: list[str] | None) -> list[tuple]:
-    rows = []
+def fit(tasks: list[Replayer], only: list[str] | None) -> Iterator[tuple[str, ...]]:
     for module, names in CONSTANTS.items():
         best, glances = None, module is not search
         for name in (name for name in names if not only or name in only):
@@ -61,8 +61,7 @@ def fit(tasks: list[Replayer], only: list[str] | None) -> list[tuple]:
                 best = tries[winner]
                 setattr(module, name, winner)
             told = (f"{value:g}: {more:+} failures, {cost / total:+.1%}" for value, (more, cost) in changes.items())
-            rows.append((name, f"{start:g}", *told, f"{getattr(module, name):g}"))
-    return rows
+            yield name, f"{start:g}", *told, f"{getattr(module, name):g}"
 
 
 def main() -> None:
@@ -75,7 +74,9 @@ def main() -> None:
     found = zip(tasks, replay(tasks, glances=True), strict=True)
     rows = [(task.name, task.seeds, len(own.broken), f"{own.cost / task.seeds:.0f}") for task, own in found]
     print(table(("Task", "Seeds", "Failures", "Cost a seed"), rows), end="\n\n")
-    print(table(("Constant", "Was", "Lower", "Higher", "Fitted"), fit(tasks, args.only)))
+    print(table(("Constant", "Was", "Lower", "Higher", "Fitted"), []))
+    for row in fit(tasks, args.only):
+        print("|", " | ".join(row), "|", flush=True)
 
 
 if __name__ == "__main__":

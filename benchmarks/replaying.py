@@ -1,6 +1,6 @@
 """Searching a task's tuning rows again and again, at the price of only the questions that are new.
 
-Every answer, proposal and verdict of the gate is kept on disk. Delete the file when an operator or the gate changes.
+Every answer, proposal and verdict of the gate is kept on disk. Delete WORK/fit when more than constants change.
 """
 
 import copy
@@ -109,7 +109,8 @@ class Replayer:
             raise RuntimeError(worker.last_error)
         outcome.cost += HELPER_PRICE * self._gate.readings
         self._file.parent.mkdir(parents=True, exist_ok=True)
-        self._file.write_bytes(pickle.dumps(self._memory))
+        self._file.with_suffix(".part").write_bytes(pickle.dumps(self._memory))
+        self._file.with_suffix(".part").replace(self._file)
         return outcome
 
     @property
