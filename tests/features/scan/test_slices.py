@@ -1,10 +1,13 @@
 import math
+import re
 
 import pytest
 
 import tipover
 from tests.features.scan import toys
+from tipover.features.scan.terminal import show_summary
 from tipover.relations.rule import RuleOperator
+from tipover.report.console import out
 
 WORDS = {"billing": "invoice", "shipping": "parcel", "account": "password"}
 
@@ -149,3 +152,22 @@ def test_every_relation_that_breaks_a_seed_is_counted():
 
     summary = scan(tickets(3), operator=list(map(breaker, range(5)))).summary
     assert [own["seeds_failed"] for own in summary["relations"].values()] == [4] * 5
+
+
+def test_a_narrow_terminal_drops_columns_before_it_folds_a_label(tmp_path, capsys, monkeypatch):
+    names = {
+        "billing": "balance_not_updated_after_bank_transfer",
+        "shipping": "wrong_exchange_rate_for_cash_withdrawal",
+    }
+
+    def renamed(texts):
+        return [{names.get(label, label): own for label, own in answer.items()} for answer in router(texts)]
+
+    rows = [(row["text"], names.get(row["label"], row["label"])) for row in tickets()]
+    run = tipover.scan(renamed, rows, tmp_path, operator="typo", shortcuts=False, progress=False)
+    for width, is_whole in ((80, False), (140, True)):
+        monkeypatch.setattr(out, "_width", width)
+        show_summary(run.summary, [])
+        shown = capsys.readouterr().out
+        assert re.search(rf"^{names['billing']} +26 of 26 \(100%\) +\d+% to 100%", shown, re.MULTILINE)
+        assert ("mostly to" in shown) == is_whole

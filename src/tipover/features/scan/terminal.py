@@ -1,7 +1,7 @@
 """The closing summary of a scan."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 from rich.console import Console
@@ -22,6 +22,7 @@ from tipover.report.figures import broken_seeds, with_interval
 
 _FAILURES_SHOWN = 5
 _FAILURES_CONSIDERED = 200
+_GAP, _FEWEST_COLUMNS = 2, 3
 
 
 def show_summary(summary: dict[str, Any], failures: Iterable[Failure], findings: Sequence[Finding] = ()) -> None:
@@ -61,16 +62,26 @@ def show_failure(failure: Failure, console: Console = out) -> None:
 
 def _show_section(section: Section) -> None:
     if shown := section.rows[: section.brief]:
-        table = Table(box=None, pad_edge=False)
-        for number, title in enumerate(section.columns):
-            table.add_column(Text(printable(title)), justify="right" if number else "left", overflow="fold")
-        for row in shown:
-            table.add_row(*(Text(printable(cell)) for cell in row))
-        out.print(table)
+        out.print(_fitted_table([[Text(printable(cell)) for cell in row] for row in (section.columns, *shown)]))
     for finding in section.findings:
         out.print(Text.assemble(("Finding: ", "bold"), printable(finding)), soft_wrap=True)
     more = f" The report has all {len(section.rows):,}." * (len(section.rows) > len(shown))
     out.print(Text(printable(section.note + more).strip() + "\n", "dim"), soft_wrap=True)
+
+
+def _fitted_table(lines: list[list[Text]]) -> Table:
+    """The last columns give way before a label is folded. The report has them all."""
+    titles, *rows = lines
+    # A title may wrap between its words.
+    columns = zip(titles, *rows, strict=True)
+    widths = [max(cell.cell_len for cell in (*title.split(" "), *cells)) + _GAP for title, *cells in columns]
+    count = max(_FEWEST_COLUMNS, sum(reach <= out.width for reach in accumulate(widths)))
+    table = Table(box=None, pad_edge=False)
+    for number, title in enumerate(titles[:count]):
+        table.add_column(title, justify="right" if number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row[:count])
+    return table
 
 
 def _answer(label: str, confidence: float | None) -> str:
