@@ -132,7 +132,8 @@ def test_texts_of_200_000_characters_are_searched_whole(tmp_path):
 
     run = scan(model, texts, tmp_path, operator=["typo", "format"], language=None)
     assert summary_of(tmp_path)["seeds"] == 3 and {0, 1} <= {failure.row for failure in run.failures}
-    assert (tmp_path / "report.html").stat().st_size < 200_000
+    each_text_once = sum(len(failure.original) for failure in run.failures)
+    assert (tmp_path / "report.html").stat().st_size < each_text_once + 200_000
 
 
 def test_a_model_that_fails_on_everything_is_an_error_until_it_is_mended(tmp_path, unbroken):

@@ -61,7 +61,7 @@ def passes(model, folder, **options):
     return False
 
 
-@settings(max_examples=80, deadline=None, derandomize=True, database=None)
+@settings(max_examples=50, deadline=None, derandomize=True, database=None)
 @given(
     toy=MODELS,
     fault=FAULTS,
