@@ -11,6 +11,8 @@ from tipover.runtime.devices import processor_flags
 _ZERO = 128
 #: Weights that are widened to float32 at a time. So few stay in the processor's cache.
 _BLOCK = 1 << 18
+#: The same for inputs that are rounded, which takes six passes over them.
+_INPUT_BLOCK = 1 << 17
 _MIXED_CHANNELS = 64
 
 
@@ -42,10 +44,14 @@ class Int8Linear(torch.nn.Module):
         self.offset = torch.zeros(len(scales)) if bias is None else bias.detach().to(torch.float32, copy=True)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        rows = self._mix(inputs.reshape(-1, inputs.shape[-1]) * self.input_scale)
-        peaks = _row_peaks(rows)
-        # The cast cuts the fraction off, so adding a half makes it round. It is four times as quick by way of int16.
-        integers = rows.mul_(127 / peaks).add_(_ZERO + 0.5).to(torch.int16).to(torch.uint8)
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        integers, peaks = torch.empty(rows.shape, dtype=torch.uint8), torch.empty(len(rows), 1)
+        size = max(1, _INPUT_BLOCK // rows.shape[1])
+        for block, own_integers, own_peaks in zip(*(x.split(size) for x in (rows, integers, peaks)), strict=True):
+            scaled = self._mix(block * self.input_scale)
+            own_peaks.copy_(_row_peaks(scaled))
+            # The cast cuts the fraction off, so adding a half makes it round. By way of int16 it is far quicker.
+            own_integers.copy_(scaled.mul_(127 / own_peaks).add_(_ZERO + 0.5).to(torch.int16))
         outputs = self.multiply(integers)
         return torch.addcmul(self.offset, outputs, peaks, out=outputs).view(*inputs.shape[:-1], -1)
 
