@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import inf, sqrt
 
 from tipover.core.protocols import Operator, Target
@@ -47,7 +48,7 @@ def likely_queries(
         for turn, operator in enumerate(operators):
             if plan.suits(operator, target.language):
                 allowance = plan.allowance(operators[turn:], target.language, budget, 1 + int(spent))
-                moves = _count_moves(operator, target, telling)
+                moves = _count_moves(operator, replace(target, queries=allowance), telling)
                 if operator.measures or budget is None:
                     outside += min(allowance, moves)
                 else:

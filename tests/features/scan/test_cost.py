@@ -182,6 +182,16 @@ def test_a_dry_run_foretells_the_queries(wrap):
     assert (told.rows, told.operators, told.queries_made) == (60, ("typo", "format"), 2)
 
 
+def test_a_dry_run_knows_that_few_reviews_get_a_byline():
+    def model(texts):
+        return [{"positive": (share := 0.9 if "lovely" in text else 0.1), "negative": 1 - share} for text in texts]
+
+    rows = [(f"A lovely film, scene {number} above all.", "positive") for number in range(60)]
+    options = {"operator": ["identity", "format"], "budget": 30, "shortcuts": False, "progress": False}
+    told = tipover.scan(model, rows, dry_run=True, **options)
+    assert told.queries == pytest.approx(tipover.scan(model, rows, **options).summary["queries"], rel=0.25)
+
+
 def test_a_dry_run_names_downloads_and_makes_none(monkeypatch):
     monkeypatch.setattr("tipover.runtime.hub._cached", lambda *name: None)
     monkeypatch.setattr("tipover.runtime.hub._download", lambda *what: pytest.fail("It downloads."))
