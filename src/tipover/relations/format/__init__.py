@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tipover.core.protocols import Operator
 from tipover.core.records import Variant
-from tipover.core.relation import BY_REPAIR, FINE_TUNABLE, Relation
+from tipover.core.relation import Relation
 from tipover.core.rules import Rule
 from tipover.gate import stages
 from tipover.gate.changes import changes
@@ -18,7 +18,6 @@ class FormatRelation(Relation):
     name, needs_judges = "format", False
     title = "Case, punctuation or spacing changes the answer"
     advice = "Normalise texts in the same way for training and for use, or train on both forms."
-    advice_for = ((FINE_TUNABLE, BY_REPAIR),)
     remedies = (
         ("case", "Capital letters change the answer"),
         ("spacing", "Spacing and line breaks change the answer"),
