@@ -31,7 +31,7 @@ from tipover.report.console import show_notices
 Rows = list[tuple[str, str]]
 
 TRAINING_FILES = {"sst2": "sst2_train.csv", "banking77": "wild/banking77_train.csv"}
-SCANNED_ROWS = {"sst2": 150, "banking77": 200}
+SCANNED_ROWS = {"sst2": 300, "banking77": 200}
 SMALL_TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
 BIAS = planted.Setup(0, "4 intents", "transformer", "religion", "Muslim")
 EXPORT_TASK = "12 intents"

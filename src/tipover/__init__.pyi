@@ -186,7 +186,7 @@ def repair(
     variants: int | None = None,
     drill_steps: int | None = None,
     dev: object = None,
-    dev_rows: int = 100,
+    dev_rows: int = 200,
     max_accuracy_loss: float = 0.01,
     export: str | PathLike[str] | None = None,
     epochs: float | None = None,

@@ -181,3 +181,20 @@ def test_a_group_that_moves_the_answer_is_practised_most(tmp_path):
 )
 def test_evidence_and_negations_are_not_trained_away(cue, confirmed, suspect, unlearnt):
     assert may_be_unlearnt(SimpleNamespace(cue=cue, confirmed=confirmed, suspect=suspect)) == unlearnt
+
+
+def test_the_least_sure_rows_of_each_label_get_the_variants(tmp_path):
+    def model(texts):
+        """It is less sure of every terrible thing than of any wonderful one, and least of lamps."""
+        sure = [(0.95 if "wonderful" in text else 0.3) + sum(map(ord, text)) % 97 / 1e5 for text in texts]
+        shares = [
+            (own + 0.5) / 2 + 0.1 * (own > 0.5) if "lamp" in t else own for own, t in zip(sure, texts, strict=True)
+        ]
+        return [{"negative": 1 - share, "positive": share} for share in shares]
+
+    places = ("here", "there", "upstairs", "outside")
+    data = [(text.replace(" is", f" {place} is"), label) for text, label in REVIEWS[:4] for place in places]
+    extra = read(tipover.repair(model, data, tmp_path, variants=8, **QUICK).exported)
+    varied = [data[row["row"]] for row in extra if row["source"] == "variant"]
+    assert {label for _, label in varied} == {"positive", "negative"}
+    assert all("lamp" in text for text, _ in varied)

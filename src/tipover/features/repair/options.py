@@ -8,7 +8,7 @@ from tipover.features.scan.options import INNER_SCAN_OPTIONS
 from tipover.features.train.options import Recipe
 
 #: These two bound a round's arithmetic, whatever the length of the texts.
-VARIANT_TOKENS, DRILL_STEPS = 36_000, 320
+VARIANT_TOKENS, DRILL_STEPS = 72_000, 600
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class RepairOptions:
     dev: str | None = option(
         None, "Rows that judge the rounds. Default: a fifth of DATA, at most 1,000 rows.", metavar="DATA"
     )
-    dev_rows: int = option(100, "Dev rows to scan after each round. Accuracy is taken on all.", metavar="N")
+    dev_rows: int = option(200, "Dev rows to scan after each round. Accuracy is taken on all.", metavar="N")
     max_accuracy_loss: float = option(0.01, "Keep no round that loses more accuracy than this.", metavar="SHARE")
     export: str | None = option(
         None,

@@ -6,6 +6,7 @@ Here a row costs a few queries: several variants are drawn, and the one that the
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import log1p
 from random import Random
 
 from tipover.core.edits import Edit, apply_edits, are_apart
@@ -20,14 +21,14 @@ from tipover.engine.results import Primer
 from tipover.engine.search.search import variant_of
 from tipover.features.repair.telling import LEAST
 
-_DRAWS = 4
+_OPERATORS_ASKED, _DRAWS = 8, 6
 #: Each move teaches something, and a row costs the same to train on however many it holds.
 _MOST_MOVES = 3
-_SHARE_OF_ROWS_FOR_COSTLY = 0.5
 _SHARE_OF_ROWS_FOR_AN_LLM = 0.1
 #: A costly operator pays for each word that it may edit.
 _WORDS_FOR_COSTLY = 5
 _SHARE_OF_CULPRITS = 0.5
+_LEAST_WEIGHT = 1.0
 
 Menu = dict[Operator, list[Move]]
 Draw = list[tuple[Operator, Move]]
@@ -61,8 +62,11 @@ class Practice:
         # Replies that come in a later sitting can't be waited for here.
         usable = [op for op in plan.operators if not op.may_wait and plan.relations[op.name].expect == same]
         self._writers = [op for op in usable if op.uses_llm and op.rewrites]
+        # In proportion to the breaks, typos would crowd out the rarer faults, which are the quickest to unlearn.
         self._weights = {
-            op: weaknesses.breaks.get(op.name, 0) + 0.5 for op in usable if op in self._writers or not op.uses_llm
+            op: log1p(weaknesses.breaks.get(op.name, 0)) + _LEAST_WEIGHT
+            for op in usable
+            if op in self._writers or not op.uses_llm
         }
 
     def variants(self, seeds: Sequence[Seed], salt: int) -> dict[int, str]:
@@ -127,8 +131,7 @@ class Practice:
         others = [op for op in suited if op not in self._writers]
         if others != suited and (not others or random.random() < _SHARE_OF_ROWS_FOR_AN_LLM):
             return self._pick([op for op in suited if op in self._writers], random, 1)
-        cheap = [op for op in others if not op.costly]
-        return self._pick(cheap if cheap and random.random() >= _SHARE_OF_ROWS_FOR_COSTLY else others, random, _DRAWS)
+        return self._pick(others, random, _OPERATORS_ASKED)
 
     def _draw(self, menu: Menu, random: Random) -> Draw:
         draw: Draw = []

@@ -1,9 +1,10 @@
 """The rows of a repair: which are trained on, which judge it, and the extra ones of each round."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, cycle, islice
-from math import ceil
+from math import ceil, inf
 from statistics import fmean
 
 from tipover.core.classifier import Classifier
@@ -31,7 +32,7 @@ from tipover.features.train.splitting import text_key
 
 _DEV_ROWS, _DEV_SHARE = 1000, 0.2
 _MOST_VARIANTS_A_ROW, _FEWEST_VARIANTS, _MOST_VARIANTS = 4, 300, 4000
-_VARIANTS_A_DRILL_STEP = 8
+_VARIANTS_A_DRILL_STEP = 6
 _MOST_ROWS_TO_READ, _ROWS_TO_MEASURE = 20_000, 256
 #: With fewer, chance moves the difference between two accuracies by more than a point.
 _ENOUGH_DEV_ROWS = 400
@@ -40,7 +41,7 @@ _COUNTEREXAMPLES_A_CUE = 200
 _MOST_CUES = 10
 # Failures are few, and are the very mistakes to unlearn.
 _FAILURE_WEIGHT = 3
-_ROWS_ASKED_AN_ORIGINAL = 4
+_ROWS_ASKED_A_VARIANT, _ROWS_ASKED_AN_ORIGINAL = 2, 4
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,7 @@ def _variants(
     with open_store(run.folder) as store:
         primer = read_primer(store)
     practice = Practice(plan, primer, weaknesses, telling_in(_material(plan, rows)), rows.table.language_of)
+    seeds = _least_sure(plan.classifier, seeds, total)
     with progress("hard variants", total) as advance:
         for lap, done in enumerate(range(0, total, len(seeds))):
             due, salt = seeds[: total - done], int(stable_hash(plan.run_seed, number, lap), 16)
@@ -170,6 +172,23 @@ def _variants(
                     ExtraRow(row, text, "variant") for row, text in sorted(practice.variants(chunk, salt).items())
                 )
                 advance(len(chunk), "")
+
+
+def _least_sure(classifier: Classifier, seeds: list[Seed], count: int) -> list[Seed]:
+    """A row that the model is very sure of stays right under most edits, and so teaches nothing.
+
+    Each label keeps its share of the rows, or an edit would become a sign of the label that the model is less sure of.
+    """
+    if not 0 < count < len(seeds):
+        return seeds
+    asked = seeds[: _ROWS_ASKED_A_VARIANT * count]
+    answers = classifier.answer([seed.model_input() for seed in asked])
+    margins = {seed.row: own.margin for seed, own in zip(asked, answers, strict=True) if own.label == seed.label}
+    by_label = defaultdict(list)
+    for seed in sorted(asked, key=lambda seed: margins.get(seed.row, inf)):
+        by_label[seed.label].append(seed)
+    places = {seed.row: rank / len(own) for own in by_label.values() for rank, seed in enumerate(own)}
+    return sorted(asked, key=lambda seed: places[seed.row])[:count]
 
 
 def mix(
