@@ -198,3 +198,15 @@ def test_the_least_sure_rows_of_each_label_get_the_variants(tmp_path):
     varied = [data[row["row"]] for row in extra if row["source"] == "variant"]
     assert {label for _, label in varied} == {"positive", "negative"}
     assert all("lamp" in text for text, _ in varied)
+
+
+def test_a_row_that_crashes_the_model_costs_only_its_own_variant(tmp_path):
+    def model(texts):
+        if any("lamp is wonderful" in text for text in texts):
+            raise ValueError("no such token")
+        shares = [(0.9 if "wonderful" in text else 0.2) + sum(map(ord, text)) % 97 / 1e4 for text in texts]
+        return [{"negative": 1 - share, "positive": share} for share in shares]
+
+    extra = read(tipover.repair(model, REVIEWS, tmp_path, variants=8, **QUICK).exported)
+    varied = {row["row"] for row in extra if row["source"] == "variant"}
+    assert varied and 0 not in varied

@@ -7,6 +7,7 @@ from itertools import chain, cycle, islice
 from math import ceil, inf
 from statistics import fmean
 
+from tipover.core.answers import ask
 from tipover.core.classifier import Classifier
 from tipover.core.errors import DataError
 from tipover.core.events import Progress, log
@@ -182,7 +183,7 @@ def _least_sure(classifier: Classifier, seeds: list[Seed], count: int) -> list[S
     if not 0 < count < len(seeds):
         return seeds
     asked = seeds[: _ROWS_ASKED_A_VARIANT * count]
-    answers = classifier.answer([seed.model_input() for seed in asked])
+    answers = ask(classifier, [seed.model_input() for seed in asked])
     margins = {seed.row: own.margin for seed, own in zip(asked, answers, strict=True) if own.label == seed.label}
     by_label = defaultdict(list)
     for seed in sorted(asked, key=lambda seed: margins.get(seed.row, inf)):

@@ -5,9 +5,11 @@ from itertools import islice
 
 import numpy as np
 
+from tipover.core.answers import ask
 from tipover.core.edits import Edit, apply_edits
 from tipover.core.hashing import stable_random
 from tipover.core.language import UNDETERMINED
+from tipover.core.meter import metering
 from tipover.core.records import ModelInput, Seed
 from tipover.engine.plan import Plan
 from tipover.lang.spelling import typos
@@ -25,7 +27,12 @@ def reads_whole_words(plan: Plan, seeds: Sequence[Seed]) -> bool:
     asked = [texts for seed in seeds[:_ROWS] if len(texts := _with_typos(plan, seed)) == 4]
     if not asked or plan.classifier.describe().get("labels_only"):
         return False
-    scores = plan.classifier.predict([text for texts in asked for text in texts]).reshape(len(asked), 4, -1)
+    # Under one meter, the scores are those of the answers, and no text is sent again.
+    with metering():
+        answered = [texts for texts in asked if not any(own.error for own in ask(plan.classifier, texts, exact=True))]
+        if not answered:
+            return False
+        scores = plan.classifier.predict([text for texts in answered for text in texts]).reshape(len(answered), 4, -1)
     moved = scores[(scores[:, 0] != scores[:, 1]).any(1)]
     alike = np.isclose(moved[:, 2:], moved[:, 1:2], rtol=1e-7, atol=0).all((1, 2))
     return len(moved) >= _FEWEST_MOVED and bool(alike.mean() >= _SHARE_ALIKE)
