@@ -100,13 +100,8 @@ TASKS = {
         ),
     )
 }
-#: The same rows as sst2. The slower tools take the first few.
-SPEED = replace(
-    TASKS["sst2"],
-    name="speed",
-    scans=(Scan("default"), Scan("paper", 48)),
-    peer_rows={"deepwordbug": 100, "pwws": 16},
-)
+#: The same rows as sst2, in a folder of their own.
+SPEED = replace(TASKS["sst2"], name="speed")
 
 
 def read_rows(path: Path, columns: tuple[str, ...]) -> list[tuple[str, str]]:
