@@ -29,7 +29,7 @@ def reads_whole_words(plan: Plan, seeds: Sequence[Seed]) -> bool:
         return False
     # Under one meter, the scores are those of the answers, and no text is sent again.
     with metering():
-        answered = [texts for texts in asked if not any(own.error for own in ask(plan.classifier, texts, exact=True))]
+        answered = [texts for texts in asked if not any(own.error for own in ask(plan.classifier, texts))]
         if not answered:
             return False
         scores = plan.classifier.predict([text for texts in answered for text in texts]).reshape(len(answered), 4, -1)
