@@ -1,8 +1,11 @@
 """The `tipover` command's entry. It imports nothing at the top, so that Ctrl-C is handled from the first moment."""
 
+import gc
 import sys
 
 _INTERRUPTED = 130
+#: At Python's 700, an eighth of the wait for a first failure goes on seeking garbage in newly loaded libraries.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -15,6 +18,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _run_as_process() -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         from tipover.cli.interrupts import CtrlC
 
