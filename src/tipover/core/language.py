@@ -112,7 +112,7 @@ class Language:
         return []
 
     def synonyms(self, word: str) -> list[str]:
-        """Of its commonest senses."""
+        """Words and phrases that say the same, in its commonest senses."""
         return []
 
     def parts_of_speech(self, sentence: str) -> Mapping[Word, str]:

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from random import Random
 
 import numpy as np
@@ -8,15 +9,18 @@ import torch
 import tipover
 from tests.models import tiny
 from tipover.core.edits import Edit, apply_edits
+from tipover.core.events import no_progress
 from tipover.features.repair import tuning
 from tipover.features.repair.drilling import counterparts
 from tipover.features.repair.drills import Drills, Material
+from tipover.features.repair.leaning import find_leanings
 from tipover.features.repair.pieces import blend_pieces
 from tipover.features.repair.tuning import drill_copy, fine_tune
 from tipover.features.train.options import Recipe
+from tipover.features.train.starting import from_classifier
 from tipover.lang.en import ENGLISH
 from tipover.lang.registry import language_pack
-from tipover.lang.spelling import slips
+from tipover.lang.spelling import slips, typos
 from tipover.models.options import ModelOptions
 
 EXACT = ModelOptions(precision="exact")
@@ -46,10 +50,41 @@ def learnt(tmp_path_factory):
     return str(folder / "learnt")
 
 
-def test_drills_slip_in_the_words_that_tell_the_label():
-    made = swaps(drills())
-    assert all(new in slips(old, ENGLISH) for old, new in made)
-    assert sum(old in LABELS for old, _ in made) > 0.9 * len(made) > 0
+def test_drills_slip_in_the_words_that_the_model_leans_on(learnt):
+    def share_of_labels():
+        made = swaps(source)
+        assert all(new in slips(old, ENGLISH) for old, new in made)
+        return np.mean([old in LABELS for old, _ in made])
+
+    source, learner = drills(), from_classifier(learnt, EXACT)
+    assert share_of_labels() < 0.7
+    leanings = find_leanings(learner, learner.model, source.texts, 1000, 0, no_progress)
+    source.weigh(leanings.tokens)
+    assert share_of_labels() > 0.9
+    assert (
+        len(leanings.tokens)
+        == len(ROWS)
+        > len(find_leanings(learner, learner.model, source.texts, 20, 0, no_progress).tokens)
+    )
+
+
+def test_a_word_of_rows_that_were_not_read_counts_as_an_average_one():
+    source = drills(rows=[("sturdy chair", "good"), ("cracked", "bad")])
+    source.weigh({0: [((0, 0), 5.0), ((0, 3), 0.2), ((3, 6), 0.2), ((7, 12), 0.0)]})
+    weights = {word: weight for word, weight, _ in source.typos()}
+    assert weights["sturdy"] / weights["cracked"] == pytest.approx(2.2 / 1.2)
+    assert weights["chair"] / weights["cracked"] == pytest.approx(0.2 / 1.2)
+
+
+def test_a_words_slips_are_drawn_in_turn():
+    counts = Counter(new for _, new in swaps(drills(rows=[("cracked", "bad")])))
+    assert set(counts) == set(typos("cracked", "cracked", ENGLISH, Random(0)))
+    assert max(counts.values()) <= 2 * (min(counts.values()) + 1)
+
+
+def test_drills_hold_idioms_and_stress():
+    made = swaps(drills(["wording", "format"], [("dull", "bad")]))
+    assert {"nothing if not dull", "far from exciting", "*dull*", "DULL"} <= {new for _, new in made}
 
 
 def test_drills_keep_to_the_relations_and_leave_negations_and_protected_words():
@@ -125,8 +160,8 @@ def test_a_drill_that_costs_accuracy_is_not_built_on(learnt, tmp_path, monkeypat
     options = {"operator": ["typo"], "rounds": 2, "variants": 16, "steps": 1, "precision": "exact", "progress": False}
     result = tipover.repair(learnt, ROWS, tmp_path, **options)
     assert sources == [str(result.work / "rounds/1/drilled"), learnt] and "lost accuracy" in caplog.text
-    assert [each.steps for each in result.rounds] == [0, 3, 1] and result.kept != 1
-    assert json.loads((tmp_path / "repair.json").read_text())["drill_steps"] == 2
+    assert [each.steps for each in result.rounds] == [0, 5, 1] and result.kept != 1
+    assert json.loads((tmp_path / "repair.json").read_text())["drill_steps"] == 4
     assert tipover.repair(learnt, ROWS, tmp_path, **options) == result and len(sources) == 2
     assert "by heart" in caplog.text
     tipover.repair(learnt, ROWS, tmp_path, max_accuracy_loss=0.2, **options)

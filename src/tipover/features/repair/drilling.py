@@ -5,7 +5,6 @@ A label says one bit about a whole row. Here every token has a target: its state
 
 import copy
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from random import Random
 from typing import Any
@@ -18,62 +17,67 @@ from tipover.core.errors import ModelError
 from tipover.core.events import Progress
 from tipover.core.words import Span
 from tipover.features.repair.drills import Drill, Drills
+from tipover.features.repair.layers import encode, lowest_layers, states
+from tipover.features.repair.leaning import find_leanings
 from tipover.features.repair.pieces import blend_pieces
 from tipover.features.train.learners import HeadLearner, Learner
 from tipover.runtime.batching import is_out_of_memory
-from tipover.runtime.encoding import Batch, collate, input_device, split_rows
+from tipover.runtime.encoding import input_device
 from tipover.runtime.precision import fastest_arithmetic
 
 _LINES_A_STEP, _STEPS_SORTED_TOGETHER = 60, 5
-_FEWEST_LAYERS, _SHARE_OF_LAYERS = 4, 1 / 3
-_LAYER_RATE, _WARMUP_STEPS = 5e-4, 10
+_LAYER_RATE, _WARMUP_STEPS = 7e-4, 10
 #: Of the embeddings' spread. With Adagrad, a rare token learns much from each use, and a common one little.
 _EMBEDDING_RATE = 0.22
 #: Against the loss of the edited tokens, that of the others. It holds the model's accuracy.
 _KEEPING = 3.0
-#: Against a state's whole error, its error in the directions that the logits depend on.
-_FOCUS = 20.0
-_FOCUS_BATCHES = 3
+#: Of training rows, to find what the model leans on. It is about a tenth of the drill's work.
+_TOKENS_READ_A_STEP = 150
 
 
 def can_be_drilled(learner: Learner) -> bool:
     """It takes a head on one stack of layers, and a tokenizer that tells where its tokens lie."""
     plain = isinstance(learner, HeadLearner) and not learner.model.config.is_encoder_decoder
-    return plain and learner.classifier.tokenizer.is_fast and bool(_lowest_layers(learner.model))
+    return plain and learner.classifier.tokenizer.is_fast and bool(lowest_layers(learner.model))
 
 
 def drill(learner: Learner, drills: Drills, steps: int, *, fast: bool, seed: int, progress: Progress) -> None:
-    """The learning rates hold for half of the steps, and then fall to 0."""
-    student, random = learner.model.eval().requires_grad_(False), Random(seed)
-    device = input_device(student)
-    bfloat16 = fast and fastest_arithmetic(device) == "bfloat16"
+    student = learner.model.eval().requires_grad_(False)
+    bfloat16 = fast and fastest_arithmetic(input_device(student)) == "bfloat16"
     teacher = copy.deepcopy(student).bfloat16() if bfloat16 else copy.deepcopy(student)
-    blend_pieces(student.get_input_embeddings().weight, learner.classifier.tokenizer, drills)
-    optimisers = _optimisers(student)
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(each, lambda step: min((step + 1) / _WARMUP_STEPS, 1, 2 * (1 - step / steps)))
-        for each in optimisers
-    ]
-    batches = _batches(learner, drills, random)
     try:
         # On a processor, the fused kernel's backward pass in bfloat16 takes as long as all the layers' products.
-        with progress("drilling", steps) as advance, sdpa_kernel(SDPBackend.MATH):
-            metric = _metric(
-                teacher, [_encode(learner, [d.text for d in next(batches)])[0] for _ in range(_FOCUS_BATCHES)], seed
-            )
-            for _ in range(steps):
-                with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
-                    loss = _loss(learner, teacher, next(batches), metric)
-                loss.backward()
-                for optimiser, schedule in zip(optimisers, schedules, strict=True):
-                    optimiser.step()
-                    optimiser.zero_grad()
-                    schedule.step()
-                advance(1, "")
+        with sdpa_kernel(SDPBackend.MATH):
+            leanings = find_leanings(learner, teacher, drills.texts, steps * _TOKENS_READ_A_STEP, seed, progress)
+            drills.weigh(leanings.tokens)
+            blend_pieces(student.get_input_embeddings().weight, learner.classifier.tokenizer, drills)
+            batches = islice(_batches(learner, drills, Random(seed)), steps)
+            _teach(learner, teacher, batches, steps, leanings.metric, progress)
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):
             raise
         raise ModelError("Drilling ran out of memory. Give --drill-steps 0 to leave it out.") from None
+
+
+def _teach(
+    learner: Learner, teacher: Any, batches: Iterator[list[Drill]], steps: int, metric: torch.Tensor, progress: Progress
+) -> None:
+    """The learning rates hold for half of the steps, and then fall to 0."""
+    optimisers = _optimisers(learner.model)
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(each, lambda step: min((step + 1) / _WARMUP_STEPS, 1, 2 * (1 - step / steps)))
+        for each in optimisers
+    ]
+    with progress("drilling", steps) as advance:
+        for lines in batches:
+            with torch.autocast(metric.device.type, torch.bfloat16, enabled=teacher.dtype == torch.bfloat16):
+                loss = _loss(learner, teacher, lines, metric)
+            loss.backward()
+            for optimiser, schedule in zip(optimisers, schedules, strict=True):
+                optimiser.step()
+                optimiser.zero_grad()
+                schedule.step()
+            advance(1, "")
 
 
 def counterparts(
@@ -100,20 +104,13 @@ def counterparts(
 
 
 def _optimisers(model: Any) -> list[torch.optim.Optimizer]:
-    weights = [weight.requires_grad_() for layer in _lowest_layers(model) for weight in layer.parameters()]
+    weights = [weight.requires_grad_() for layer in lowest_layers(model) for weight in layer.parameters()]
     table = model.get_input_embeddings().weight
     rate = _EMBEDDING_RATE * float(table.std())
     return [
         torch.optim.Adam(weights, _LAYER_RATE, betas=(0.9, 0.98), fused=True),
         torch.optim.Adagrad([table.requires_grad_()], rate, fused=table.is_cpu),
     ]
-
-
-def _lowest_layers(model: Any) -> list[torch.nn.Module]:
-    count = getattr(model.config.get_text_config(), "num_hidden_layers", 0)
-    stacks = (part for part in model.base_model.modules() if isinstance(part, torch.nn.ModuleList))
-    stack = next((list(part) for part in stacks if len(part) == count >= _FEWEST_LAYERS), [])
-    return stack[: round(count * _SHARE_OF_LAYERS)]
 
 
 def _batches(learner: Learner, drills: Drills, random: Random) -> Iterator[list[Drill]]:
@@ -126,56 +123,9 @@ def _batches(learner: Learner, drills: Drills, random: Random) -> Iterator[list[
         yield from random.sample(batches, len(batches))
 
 
-def _encode(learner: Learner, texts: list[str]) -> tuple[Batch, list[list[Span]]]:
-    classifier, model = learner.classifier, learner.model
-    encoded = classifier.tokenizer(
-        texts, truncation=True, max_length=classifier.max_tokens, return_offsets_mapping=True
-    )
-    width, pad_id = max(map(len, encoded["input_ids"])), model.config.get_text_config().pad_token_id
-    return collate(split_rows(encoded), width, pad_id, input_device(model)), encoded["offset_mapping"]
-
-
-class _FarEnoughError(Exception):
-    """Ends a pass above the layers that are drilled."""
-
-
-def _states(model: Any, batch: Batch) -> torch.Tensor:
-    found = []
-
-    def keep_and_stop(_: Any, __: Any, output: Any) -> None:
-        found.append(output if isinstance(output, torch.Tensor) else output[0])
-        raise _FarEnoughError
-
-    with _lowest_layers(model)[-1].register_forward_hook(keep_and_stop), suppress(_FarEnoughError):
-        model(**batch)
-    # Some designs pad a batch further.
-    return torch.as_tensor(found[0][:, : batch["input_ids"].shape[1]]).float()
-
-
-def _metric(model: Any, batches: list[Batch], seed: int) -> torch.Tensor:
-    """The matrix that weighs a state's error. It favours the directions that the logits' gradients take."""
-    states: list[torch.Tensor] = []
-
-    def keep(_: Any, __: Any, output: Any) -> None:
-        states.append((output if isinstance(output, torch.Tensor) else output[0]).requires_grad_())
-
-    generator, products = torch.Generator().manual_seed(seed), []
-    with _lowest_layers(model)[-1].register_forward_hook(keep):
-        for batch in batches:
-            logits = model(**batch).logits
-            mix = torch.randn(logits.shape, generator=generator).to(logits)
-            mix -= mix.mean(1, keepdim=True) * (logits.shape[1] > 1)
-            [slopes] = torch.autograd.grad((logits * mix).sum(), states.pop())
-            # Every line counts the same, however sure the model is of it.
-            slopes = torch.nn.functional.normalize(slopes.float().flatten(1)).view(-1, slopes.shape[-1])
-            products.append(slopes.T @ slopes)
-    focus = torch.stack(products).sum(0)
-    return torch.eye(len(focus)).to(focus) / len(focus) + _FOCUS * focus / focus.trace().clamp(min=1e-9)
-
-
 def _loss(learner: Learner, teacher: Any, lines: list[Drill], metric: torch.Tensor) -> torch.Tensor:
-    original, original_spans = _encode(learner, [line.text for line in lines])
-    edited, edited_spans = _encode(learner, [apply_edits(line.text, line.edits) for line in lines])
+    original, original_spans = encode(learner, [line.text for line in lines])
+    edited, edited_spans = encode(learner, [apply_edits(line.text, line.edits) for line in lines])
     shares = torch.zeros(*edited["input_ids"].shape, original["input_ids"].shape[1])
     changed, kept = torch.zeros(2, *edited["input_ids"].shape)
     for row, line in enumerate(lines):
@@ -184,7 +134,7 @@ def _loss(learner: Learner, teacher: Any, lines: list[Drill], metric: torch.Tens
                 shares[row, token, sources] = 1 / len(sources)
                 (changed if is_edited else kept)[row, token] = 1
     with torch.no_grad():
-        wanted = shares.to(metric) @ _states(teacher, original)
-    errors = _states(learner.model, edited) - wanted
+        wanted = shares.to(metric) @ states(teacher, original)
+    errors = states(learner.model, edited) - wanted
     weights = changed / changed.sum().clamp(min=1) + _KEEPING * kept / kept.sum().clamp(min=1)
     return torch.einsum("rtw,rtw,rt->", errors @ metric, errors, weights.to(metric))

@@ -4,11 +4,12 @@ A row teaches one word in thirty tokens, and only if the model then errs. A scra
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, chain, cycle, islice
 from random import Random
+from statistics import fmean
 
 import regex
 
@@ -22,8 +23,12 @@ _SCRAPS_A_LINE = 8
 _NEIGHBOURS = (0, 0, 0, 1, 2)
 _REACH, _MOST_WORDS = 40, 5000
 #: With None, the word stays, so that the model keeps reading it as it does.
-_SHARES: dict[str | None, float] = {"typo": 0.7, "wording": 0.2, None: 0.1}
-_WEIGHT_OF_COMMON_SLIPS = 5
+_SHARES: dict[str | None, float] = {"typo": 0.64, "wording": 0.28, "format": 0.03, None: 0.05}
+_WEIGHT_OF_COMMON_SLIPS = 2
+#: As many uses of an average word are added to those in which a word was weighed.
+_PRIOR_USES = 0.2
+#: The words' weights add up to this share of their uses.
+_WEIGHT_A_USE = 0.35
 _LETTERS = regex.compile(r"[\p{L}\p{M}\u200c-]+")
 #: A word, or about as much of a script without spaces.
 _WORD = rf"(?:[{UNSPACED}]\X?|\S+)"
@@ -68,18 +73,33 @@ class Drills:
         for row in rows:
             for word in row.words:
                 self._uses[word.text.lower()].append((row, word))
-        self.texts, self._words, telling = [row.text for row in rows], list(self._uses), telling_in(rows)
-        # By how often a word is used too, though less than in proportion.
-        self._weights = Counter({word: telling[word] * len(uses) ** 0.85 for word, uses in self._uses.items()})
-        self._cumulative = list(accumulate(self._weights.values()))
+        self._rows, self.texts = rows, [row.text for row in rows]
+        self._turns: dict[tuple[str | None, str, Language], Iterator[str]] = {}
+        self.weigh({})
 
     def __bool__(self) -> bool:
-        uses = (own[0] for own in self._uses.values())
-        return any(_others(kind, word.text, row.language) for row, word in uses for kind in self._kinds if kind)
+        """Stress and capitals are not worth a drill of their own."""
+        uses, kinds = (own[0] for own in self._uses.values()), {"typo", "wording"}.intersection(self._kinds)
+        return any(_others(kind, word.text, row.language) for row, word in uses for kind in kinds)
+
+    def weigh(self, leanings: Mapping[int, Sequence[tuple[Span, float]]]) -> None:
+        """A word is drawn as often as the model leans on it. `leanings` says how much it does, by row and span."""
+        shares: dict[str, list[float]] = defaultdict(list)
+        for number, spans in leanings.items():
+            words = self._rows[number].words
+            own = [sum(share for span, share in spans if word.touches(span)) for word in words]
+            for word, share in zip(words, own, strict=True):
+                shares[word.text.lower()].append(share / (sum(own) or 1))
+        usual = fmean(list(chain.from_iterable(shares.values())) or [0]) or 1
+        self._weights: dict[str, float] = {}
+        for key, uses in self._uses.items():
+            lean = (sum(shares[key]) / usual + _PRIOR_USES) / (len(shares[key]) + _PRIOR_USES)
+            self._weights[key] = _WEIGHT_A_USE * len(uses) * lean
+        self._words, self._cumulative = list(self._weights), list(accumulate(self._weights.values()))
 
     def typos(self) -> Iterator[tuple[str, float, list[str]]]:
         """The weightiest words, each with its weight and its slips. Common slips come several times."""
-        for key, weight in self._weights.most_common(_MOST_WORDS if "typo" in self._kinds else 0):
+        for key, weight in Counter(self._weights).most_common(_MOST_WORDS if "typo" in self._kinds else 0):
             row, word = self._uses[key][0]
             if slips := _others("typo", word.text, row.language):
                 yield word.text, weight, slips
@@ -100,7 +120,10 @@ class Drills:
                 left, right = row.text[max(0, word.start - _REACH) : word.start], row.text[word.end : word.end + _REACH]
                 before = regex.findall(rf"{_WORD}\s*", left)[::-1][: random.choice(_NEIGHBOURS)][::-1]
                 after = regex.findall(rf"\s*{_WORD}", right)[: random.choice(_NEIGHBOURS)]
-                yield "".join(before), word.text, random.choice(others), "".join(after)
+                # In turn, so that no slip is drawn twice before another is drawn at all.
+                if (key := (kind, word.text, row.language)) not in self._turns:
+                    self._turns[key] = cycle(random.sample(others, len(others)))
+                yield "".join(before), word.text, next(self._turns[key]), "".join(after)
 
 
 @cache
@@ -110,5 +133,7 @@ def _others(kind: str | None, word: str, language: Language) -> list[str]:
         return [word]
     if kind == "wording":
         return [match_case(other, word) for other in language.synonyms(word)]
+    if kind == "format":
+        return [other for other in (f"*{word}*", language.upper(word)) if other != word]
     found = typos(word, word, language, Random(0))
     return [slip for slip in found for _ in range(_WEIGHT_OF_COMMON_SLIPS if is_commonest_slip(word, slip) else 1)]

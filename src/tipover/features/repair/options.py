@@ -8,7 +8,7 @@ from tipover.features.scan.options import INNER_SCAN_OPTIONS
 from tipover.features.train.options import Recipe
 
 #: These two bound a round's arithmetic, whatever the length of the texts.
-VARIANT_TOKENS, DRILL_STEPS = 72_000, 600
+VARIANT_TOKENS, DRILL_STEPS = 72_000, 900
 
 
 @dataclass(frozen=True)

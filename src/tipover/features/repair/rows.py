@@ -33,7 +33,7 @@ from tipover.features.train.splitting import text_key
 
 _DEV_ROWS, _DEV_SHARE = 1000, 0.2
 _MOST_VARIANTS_A_ROW, _FEWEST_VARIANTS, _MOST_VARIANTS = 4, 300, 4000
-_VARIANTS_A_DRILL_STEP = 6
+_VARIANTS_A_DRILL_STEP = 4
 _MOST_ROWS_TO_READ, _ROWS_TO_MEASURE = 20_000, 256
 #: With fewer, chance moves the difference between two accuracies by more than a point.
 _ENOUGH_DEV_ROWS = 400
@@ -136,7 +136,8 @@ def drill_steps(options: RepairOptions, rows: RepairRows) -> int:
 
 def make_drills(plan: Plan, rows: RepairRows) -> Drills:
     """They keep to the relations that are scanned, and to what `--protect` leaves free."""
-    return Drills(_material(plan, rows), {plan.relations[op.name].name for op in plan.operators if op.swaps_words})
+    relations = {plan.relations[op.name].name for op in plan.operators if op.swaps_words or op.superficial}
+    return Drills(_material(plan, rows), relations)
 
 
 def _material(plan: Plan, rows: RepairRows) -> list[Material]:

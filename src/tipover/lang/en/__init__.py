@@ -10,6 +10,7 @@ from tipover.core.words import Word
 from tipover.lang.en import contractions, english
 from tipover.lang.en.tagger import tag_by_rules
 from tipover.lang.en.thesaurus import senses
+from tipover.lang.en.verdicts import verdicts
 
 _WITHOUT_APOSTROPHE = regex.compile(
     r"\b(is|are|was|were|do|does|did|has|have|had|would|should|could)nt\b|\b(that|there)s\b|\byou(re|ve)\b"
@@ -55,7 +56,10 @@ class English(Language):
 
     def synonyms(self, word: str) -> list[str]:
         known = () if word.lower() in english.FIXED_WORDS else senses(word.lower())
-        return [other for sense in known if sense.rank == 0 for other in sense.substitutes]
+        found = [other for sense in known if sense.rank == 0 for other in sense.substitutes]
+        if verdict := verdicts().get(word.lower()):
+            found += [*verdict.substitutes, *verdict.idioms(word.lower())]
+        return list(dict.fromkeys(found))
 
     def parts_of_speech(self, sentence: str) -> Mapping[Word, str]:
         return tag_by_rules(sentence)

@@ -8,7 +8,7 @@ from tipover.core.words import match_case
 from tipover.lang.en import english
 from tipover.lang.en.opinions import SENTIMENT, label_praises
 from tipover.lang.en.tagger import is_function_word, word_classes
-from tipover.lang.en.verdicts import Verdict, verdicts
+from tipover.lang.en.verdicts import AFFIRMED, DENIED, DENIED_BEFORE_A_NOUN, STRESS, Verdict, verdicts
 from tipover.relations.wording.sites import Site
 
 #: In nats of lift. How far the best substitute may fall short of the original. In "good intentions" it falls further.
@@ -19,15 +19,6 @@ _LEAD_OF_ANOTHER_SENSE = 2.0
 _USUAL_LIFT = 3.0
 #: A word that is this much less likely here than anywhere else does not belong.
 _OUT_OF_PLACE = -1.5
-
-_AFFIRMED = "nothing if not"
-# These are by whether the word praises.
-_STRESS = {
-    True: ("awfully", "terribly", "ridiculously", "absurdly"),
-    False: ("remarkably", "spectacularly", "impressively", "thoroughly"),
-}
-_DENIED = {True: ("anything but", "far from"), False: ("anything but", "far from", "less than")}
-_DENIED_BEFORE_A_NOUN = {True: ("anything but ", "anything-but-"), False: ("less-than-", "not-so-")}
 
 _DEGREE = rf"(?:(?:{'|'.join(sorted({*english.INTENSIFIERS, *english.HEDGES, 'quite', 'just', 'simply'}))}) )?"
 _LINK = (
@@ -72,7 +63,7 @@ def judgement_moves(site: Site, verdict: Verdict) -> list[Move]:
     moves = [site.move(other) for other in fitting if not site.is_said_nearby(other)]
     before, after = site.neighbours
     if _speaks_for_the_label(site, verdict) and before in {*english.COPULAS, "a", "an", "and"} and after != "enough":
-        adverbs = (adverb for adverb in _STRESS[verdict.praises] if not site.is_said_nearby(adverb))
+        adverbs = (adverb for adverb in STRESS[verdict.praises] if not site.is_said_nearby(adverb))
         moves += [site.move(f"{adverb} {site.word}") for adverb in adverbs]
     return moves
 
@@ -83,8 +74,8 @@ def understatement_moves(site: Site, verdict: Verdict) -> list[Move]:
         return []
     text, (start, end) = site.target.text, site.span
     opposites = [other for other in verdict.opposites if not site.is_said_nearby(other)]
-    affirmed = [f"{_AFFIRMED} {site.word}"]
-    denied = [f"{denial} {other}" for other in opposites for denial in _DENIED[verdict.praises]]
+    affirmed = [f"{AFFIRMED} {site.word}"]
+    denied = [f"{denial} {other}" for other in opposites for denial in DENIED[verdict.praises]]
     if found := _PREDICATE_BEFORE.search(text, max(0, start - 80), start):
         start, ends = found.start(1), _PREDICATE_AFTER.match(text, end)
         phrases = [*affirmed, *denied] if ends else affirmed if site.neighbours[1] in ("", "and") else []
@@ -98,7 +89,7 @@ def understatement_moves(site: Site, verdict: Verdict) -> list[Move]:
         ]
     elif found := _ATTRIBUTE_BEFORE.search(text, max(0, start - 70), start):
         start = found.start(1)
-        phrases = [denial + other for other in opposites for denial in _DENIED_BEFORE_A_NOUN[verdict.praises]]
+        phrases = [denial + other for other in opposites for denial in DENIED_BEFORE_A_NOUN[verdict.praises]]
     else:
         return []
     edits = (Edit(start, end, match_case(phrase, text[start:end])) for phrase in phrases)

@@ -8,6 +8,15 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+AFFIRMED = "nothing if not"
+# These are by whether the word praises.
+STRESS = {
+    True: ("awfully", "terribly", "ridiculously", "absurdly"),
+    False: ("remarkably", "spectacularly", "impressively", "thoroughly"),
+}
+DENIED = {True: ("anything but", "far from"), False: ("anything but", "far from", "less than")}
+DENIED_BEFORE_A_NOUN = {True: ("anything but ", "anything-but-"), False: ("less-than-", "not-so-")}
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
@@ -15,6 +24,12 @@ class Verdict:
     may_be_fact: bool
     substitutes: tuple[str, ...]
     opposites: tuple[str, ...]
+
+    def idioms(self, word: str) -> list[str]:
+        """Phrases that say what the word says. Not each of them fits every place."""
+        denials = [*(f"{denial} " for denial in DENIED[self.praises]), *DENIED_BEFORE_A_NOUN[self.praises]]
+        stressed = [f"{stress} {word}" for stress in (AFFIRMED, *STRESS[self.praises])]
+        return stressed + [denial + other for denial in denials for other in self.opposites]
 
 
 @cache
