@@ -59,3 +59,14 @@ tipover.scan(lambda ts: [str("alarm" in t) for t in ts], {ENGLISH}, operator=["t
 print(*[name for name in ("icu4py", "pypinyin", "janome", "py3langid") if name in sys.modules])
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+@pytest.mark.parametrize(("options", "loaded"), [({}, True), ({"language": "nl"}, False)])
+def test_the_identifier_loads_beside_the_model_if_the_rows_need_it(tmp_path, options, loaded):
+    script = f"""
+import atexit, sys, tipover
+atexit.register(lambda: print("py3langid" in sys.modules))
+tipover.scan({str(tmp_path / "missing.joblib")!r}, {DUTCH}, progress=False, **{options})
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert "missing.joblib" in ended.stderr and ended.stdout == f"{loaded}\n"

@@ -67,6 +67,10 @@ class Toolkit:
         own = (code for code, pack in self._own_packs.items() if pack.recognises(text))
         return next(own, "") or self._corpus.language_of(text)
 
+    def prepare_to_detect(self) -> None:
+        if not self._language:
+            self._corpus.prepare_to_detect()
+
     def pack(self, code: str) -> Language:
         """English has a dictionary. The others learn the words of the data."""
         if code not in self._packs:

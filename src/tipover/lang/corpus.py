@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tipover.core.words import split_words
-from tipover.lang.detect import Shares, detect_language, estimate_shares, looks_foreign
+from tipover.lang.detect import Shares, detect_language, estimate_shares, looks_foreign, prepare_to_detect
 
 #: Below this, foreign rows are strays in an English file, and nothing is loaded for their sake.
 _FOREIGN_SHARE = 0.03
@@ -24,6 +24,9 @@ class Corpus:
             return False
         foreign = sum(not code and looks_foreign(text[:_CHARACTERS]) for text, code in rows)
         return foreign <= _FOREIGN_SHARE * len(rows) or self._shares.get("en", 0) >= 1 - _FOREIGN_SHARE
+
+    def prepare_to_detect(self) -> None:
+        prepare_to_detect(text for text, code in self._sample[:_ROWS_FOR_SHARES] if not code)
 
     def language_of(self, text: str) -> str:
         return detect_language(text, None if self.is_english else self._shares)

@@ -1,7 +1,9 @@
 """Which language a text is in."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from math import exp, log, log10
 from typing import cast
@@ -14,6 +16,7 @@ from tipover.runtime.clock import loading
 
 #: The share of a file's rows that each language has.
 Shares = Mapping[str, float]
+_Identifier = Callable[[str], list[tuple[str, float]]]
 
 _WORD = regex.compile(r"\p{L}{2,}")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
@@ -43,6 +46,14 @@ def detect_language(text: str, shares: Shares | None = None) -> str:
         return "en"
     fits = _fits(text, shares or {})
     return max(fits, key=lambda code: fits[code] + _prior(code, shares or {}))
+
+
+def prepare_to_detect(texts: Iterable[str]) -> None:
+    """If these will need the identifier, it starts to load. Unpacking it takes a second that a spare core can give."""
+    for text in texts:
+        if not _plainly_english([_zipf(word, "en") for word in _WORD.findall(text[:_CHARACTERS_READ].lower())]):
+            _identifier_to_come(os.getpid())
+            return
 
 
 def estimate_shares(texts: Sequence[str]) -> Shares:
@@ -126,13 +137,23 @@ def _plainly_english(commonness: list[float]) -> bool:
 
 
 @cache
-def _identifier() -> Callable[[str], list[tuple[str, float]]]:
+def _identifier() -> _Identifier:
     with loading():
-        import py3langid
+        return _identifier_to_come(os.getpid()).result()
 
-        # Its model is read on first use.
-        py3langid.classify("word")
-    return cast("Callable[[str], list[tuple[str, float]]]", py3langid.rank)
+
+@cache
+def _identifier_to_come(process: int) -> Future[_Identifier]:
+    """One for each `process`, as a forked child would wait in vain for its parent's thread."""
+    return ThreadPoolExecutor(1).submit(_load_identifier)
+
+
+def _load_identifier() -> _Identifier:
+    import py3langid
+
+    # Its model is read on first use.
+    py3langid.classify("word")
+    return cast("_Identifier", py3langid.rank)
 
 
 def _zipf(word: str, language: str) -> float:

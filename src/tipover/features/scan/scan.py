@@ -120,6 +120,7 @@ def _search(
     columns = _read_columns(table, limiting.columns())
     options = with_corpus(options, table.excerpts)
     toolkit = make_toolkit(options)
+    toolkit.prepare_to_detect()
     plan = make_plan(model, options, toolkit, reading.seed)
     check_relations(limiting.limits(), plan)
     with open_executor(plan, model, options) as executor, locked(folder), open_store(folder, create=True) as store:
