@@ -50,10 +50,8 @@ def detect_language(text: str, shares: Shares | None = None) -> str:
 
 def prepare_to_detect(texts: Iterable[str]) -> None:
     """If these will need the identifier, it starts to load. Unpacking it takes a second that a spare core can give."""
-    for text in texts:
-        if not _plainly_english([_zipf(word, "en") for word in _WORD.findall(text[:_CHARACTERS_READ].lower())]):
-            _identifier_to_come(os.getpid())
-            return
+    if not all(_plainly_english(text[:_CHARACTERS_READ]) for text in texts):
+        _identifier_to_come(os.getpid())
 
 
 def estimate_shares(texts: Sequence[str]) -> Shares:
@@ -121,17 +119,18 @@ def _is_proven_foreign(text: str) -> bool:
     """Identifiers err on short and technical texts."""
     if len(_OTHER_SCRIPT.findall(text)) > len(regex.findall(r"\p{L}", text)) / 5:
         return True
-    words = _WORD.findall(text.lower())
-    if _plainly_english([_zipf(word, "en") for word in words]):
+    if _plainly_english(text):
         return False
+    words = _WORD.findall(text.lower())
     guess = _identifier()(text)[0][0]
     if guess in ("zh", "ja", "ko") or not frequencies(guess, "small"):
         return sum(_zipf(word, "en") >= 2.5 for word in words) < len(words) / 2
     return sum(_zipf(word, guess) - _zipf(word, "en") for word in words) > max(1.5, 0.3 * len(words))
 
 
-def _plainly_english(commonness: list[float]) -> bool:
+def _plainly_english(text: str) -> bool:
     """Mostly common words, or some common ones and hardly an unknown. It spares loading the identifier's 120 MB."""
+    commonness = [_zipf(word, "en") for word in _WORD.findall(text.lower())]
     common, known = (sum(value >= least for value in commonness) for least in (4.5, 3.3))
     return common >= 0.7 * len(commonness) or (common >= 0.4 * len(commonness) and known >= 0.95 * len(commonness))
 
